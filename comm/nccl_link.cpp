@@ -1,0 +1,75 @@
+#include "comm/nccl_link.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace halocline {
+namespace {
+
+void check_nccl(ncclResult_t status, const char* action) {
+  if (status != ncclSuccess) {
+    throw std::runtime_error(
+        fmt::format("NCCL could not {}: {}. {}", action, ncclGetErrorString(status), ncclGetLastError(nullptr)));
+  }
+}
+
+/// NCCL refuses two ranks on one GPU unless it takes them for two hosts, which then talk through sockets.
+void pose_as_own_host(const World& world) {
+  setenv("NCCL_HOSTID", fmt::format("halocline-rank-{}", world.rank()).c_str(), 1);
+  if (std::ssize(world.node_ranks()) == world.size()) {
+    setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+    setenv("NCCL_NET", "Socket", 0);
+  }
+}
+
+}  // namespace
+
+Link<Gpu>::Link(Gpu& gpu, const World& world, bool shared_gpus) : gpu_(gpu), world_(world) {
+  if (world.size() == 1) return;
+  int lowest = 0;
+  int highest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "read the stream priorities");
+  check(cudaStreamCreateWithPriority(stream_.receiver(), cudaStreamNonBlocking, highest), "create a stream");
+  check(cudaEventCreateWithFlags(event_.receiver(), cudaEventDisableTiming), "create an event");
+
+  if (shared_gpus) pose_as_own_host(world);
+  std::vector<ncclUniqueId> id(1);
+  if (world.is_root()) check_nccl(ncclGetUniqueId(id.data()), "make an id");
+  world.broadcast(id);
+  check_nccl(ncclCommInitRank(communicator_.receiver(), world.size(), id.front(), world.rank()), "connect the ranks");
+}
+
+void Link<Gpu>::start(const Exchange& exchange) {
+  if (exchange.sends.empty() && exchange.receives.empty()) return;
+  follow_kernels();
+  check_nccl(ncclGroupStart(), "begin an exchange");
+  for (const auto& [values, peer] : exchange.sends) {
+    check_nccl(ncclSend(values.data(), values.size(), ncclDouble, peer, communicator_.get(), stream_.get()), "send");
+  }
+  for (const auto& [values, peer] : exchange.receives) {
+    check_nccl(ncclRecv(values.data(), values.size(), ncclDouble, peer, communicator_.get(), stream_.get()), "receive");
+  }
+  check_nccl(ncclGroupEnd(), "queue an exchange");
+}
+
+void Link<Gpu>::start_gather(std::span<const double> mine, double* all) {
+  follow_kernels();
+  check_nccl(ncclAllGather(mine.data(), all, mine.size(), ncclDouble, communicator_.get(), stream_.get()), "gather");
+}
+
+void Link<Gpu>::finish() {
+  if (std::exchange(in_flight_, false)) order(stream_.get(), gpu_.stream());
+}
+
+void Link<Gpu>::follow_kernels() {
+  order(gpu_.stream(), stream_.get());
+  in_flight_ = true;
+}
+
+void Link<Gpu>::order(cudaStream_t first, cudaStream_t then) {
+  check(cudaEventRecord(event_.get(), first), "record an event");
+  check(cudaStreamWaitEvent(then, event_.get()), "join two streams");
+}
+
+}  // namespace halocline

@@ -1,0 +1,74 @@
+#include "comm/placement.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iterator>
+#include <sstream>
+
+namespace halocline {
+namespace {
+
+std::string host_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  check_mpi(MPI_Get_processor_name(name.data(), &length), "name this host");
+  return name.data();
+}
+
+/// This rank's share of the cores that it may run on. OpenMP alone would give all of them to every rank.
+int default_threads(const World& world, const std::vector<int>& node) {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const std::string mask(reinterpret_cast<const char*>(&cores), sizeof cores);
+  const std::vector<std::string> masks = world.gather(mask);
+  const auto rivals = std::ranges::count_if(node, [&](int rank) { return masks[rank] == mask; });
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+  return std::max(1, omp_get_num_procs() / static_cast<int>(rivals));
+}
+
+std::vector<RankGpus> gather_views(const World& world, const RankGpus& mine) {
+  const auto hosts = world.gather(mine.host);
+  const auto local_ranks = world.gather(std::to_string(mine.local_rank));
+  const auto uuids = world.gather(fmt::format("{}", fmt::join(mine.uuids, " ")));
+  const auto reasons = world.gather(mine.why_none);
+  std::vector<RankGpus> ranks;
+  for (int r = 0; r < world.size(); ++r) {
+    std::istringstream words(uuids[r]);
+    ranks.push_back({hosts[r], std::stoi(local_ranks[r]), {std::istream_iterator<std::string>(words), {}}, reasons[r]});
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Placement place_ranks(const World& world, DeviceRequest request) {
+  const std::vector<int> node = world.node_ranks();
+  const GpuInventory inventory = request.choice == DeviceChoice::cpu ? GpuInventory{} : list_gpus();
+  RankGpus mine{host_name(), static_cast<int>(std::ranges::find(node, world.rank()) - node.begin()), {},
+                inventory.why_none};
+  for (const GpuInfo& gpu : inventory.gpus) mine.uuids.push_back(gpu.uuid);
+  const std::vector<RankGpus> ranks = gather_views(world, mine);
+
+  Placement placement;
+  placement.binding = bind_ranks(ranks, request);
+  placement.host = mine.host;
+  placement.threads = default_threads(world, node);
+  placement.visible_gpus = static_cast<int>(inventory.gpus.size());
+  if (placement.binding.on_gpus()) {
+    const auto uuid_of = [&](int rank) { return ranks[rank].uuids[placement.binding.ordinals[rank]]; };
+    const GpuInfo& gpu = inventory.gpus[placement.binding.ordinals[world.rank()]];
+    placement.gpu = gpu;
+    placement.memory_bytes = gpu.memory_bytes / std::ranges::count(node, gpu.uuid, uuid_of);
+  } else {
+    placement.memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / node.size();
+  }
+  return placement;
+}
+
+}  // namespace halocline

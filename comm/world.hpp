@@ -1,0 +1,73 @@
+// The ranks of a job, and what they settle on the host. Every call here is collective.
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace halocline {
+
+/// A fault in what the user asked for. It leaves a collective call on every rank, or on none.
+class BadInput : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws unless `status` is MPI_SUCCESS. `action` says what was tried.
+void check_mpi(int status, const char* action);
+
+/// MPI, from start to end.
+class MpiSession {
+ public:
+  MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+
+  /// Ends every rank of the job from this one.
+  [[noreturn]] static void abort(int exit_status);
+};
+
+class World {
+ public:
+  explicit World(MPI_Comm communicator = MPI_COMM_WORLD);
+
+  MPI_Comm communicator() const { return communicator_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  /// The ranks that share this one's memory, in order.
+  std::vector<int> node_ranks() const;
+
+  void barrier() const;
+  double max(double value) const;
+  bool any(bool value) const { return max(value ? 1 : 0) > 0; }
+  /// Every rank's text, by rank.
+  std::vector<std::string> gather(const std::string& text) const;
+  /// Replaces `values`, a string or a vector of plain values, with the root's.
+  template <class Container>
+  void broadcast(Container& values) const {
+    std::size_t size = values.size();
+    broadcast_bytes(&size, sizeof size);
+    values.resize(size);
+    broadcast_bytes(values.data(), size * sizeof(typename Container::value_type));
+  }
+
+  /// Runs `work`, which does not communicate. If it throws BadInput on any rank, all throw the first such rank's.
+  void agree(const std::function<void()>& work) const;
+  /// The same, where the root alone has work to do.
+  void on_root(const std::function<void()>& work) const;
+
+ private:
+  void broadcast_bytes(void* data, std::size_t bytes) const;
+
+  MPI_Comm communicator_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace halocline

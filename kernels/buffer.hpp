@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+/// Owns an array in a back end's memory. It starts as zeros, aligned to 256 bytes.
+template <class Backend, class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Backend& backend, Index size) : memory_(backend.allocate(size * sizeof(T))), size_(size) {}
+  Buffer(Backend& backend, const std::vector<T>& values) : Buffer(backend, std::ssize(values)) {
+    backend.copy(data(), values.data(), values.size() * sizeof(T));
+  }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  Index size() const { return size_; }
+  std::span<T> span() const { return {data(), static_cast<std::size_t>(size_)}; }
+
+ private:
+  typename Backend::Memory memory_;
+  Index size_ = 0;
+};
+
+/// Waits for the back end and brings `count` values to the host.
+template <class Backend, class T>
+std::vector<T> download(Backend& backend, const T* values, Index count) {
+  std::vector<T> host(count);
+  backend.copy(host.data(), values, count * sizeof(T));
+  return host;
+}
+
+}  // namespace halocline

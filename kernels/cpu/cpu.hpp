@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdlib>
+#include <functional>
+#include <string_view>
+
+#include "kernels/backend.hpp"
+#include "kernels/handle.hpp"
+
+namespace halocline {
+
+/// The host's cores, through OpenMP. Work is done when its call returns.
+class Cpu : public BackendAccounts {
+ public:
+  static void release(void* memory) { std::free(memory); }
+  using Memory = Handle<void*, release>;
+
+  Memory allocate(std::size_t bytes);
+  static void copy(void* to, const void* from, std::size_t bytes);
+  static void wait() {}
+  static std::function<void()> record(std::function<void()> work) { return work; }
+  static std::string_view trace(const char* name) { return name; }
+};
+
+/// Sets the threads of this process, and keeps the BLAS from starting more inside them.
+void use_threads(int count);
+
+}  // namespace halocline

@@ -1,0 +1,103 @@
+// The CPU's loops over items and cells, and what its sweeps share.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/sweep.hpp"
+
+// A hot function is compiled for each vector width and chosen at load time, so that a binary built on a login node is
+// both safe and fast on any compute node.
+#if defined(__clang__)
+#define HALOCLINE_VECTORISED __attribute__((flatten))
+#define HALOCLINE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#if defined(__x86_64__)
+#define HALOCLINE_VECTORISED __attribute__((flatten, target_clones("avx512f", "fma", "default")))
+#else
+#define HALOCLINE_VECTORISED __attribute__((flatten))
+#endif
+#define HALOCLINE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace halocline {
+
+/// One tally for each cell of a row, so that the loop along the row vectorises without reordering any sum.
+template <class Totals>
+class RowTallies {
+ public:
+  explicit RowTallies(int length) : length_(length), lanes_(static_cast<std::size_t>(Totals::size) * length) {}
+
+  void add(int i, const Totals& totals) {
+    unrolled<Totals::size>([&](auto n) { lane(n)[i] = Totals::merge(n, lane(n)[i], totals.value[n]); });
+  }
+
+  /// Merges the row pairwise and clears it.
+  Totals take() {
+    Totals totals;
+    unrolled<Totals::size>([&](auto n) {
+      double* values = lane(n);
+      for (int count = length_; count > 1; count = ceil_div(count, 2)) {
+        const double* upper = values + ceil_div(count, 2);
+        HALOCLINE_INDEPENDENT
+        for (int i = 0; i < count / 2; ++i) values[i] = Totals::merge(n, values[i], upper[i]);
+      }
+      totals.value[n] = values[0];
+      std::fill_n(values, length_, 0.0);
+    });
+    return totals;
+  }
+
+ private:
+  double* lane(int entry) { return lanes_.data() + Index{entry} * length_; }
+
+  int length_;
+  std::vector<double> lanes_;
+};
+
+/// Gives each thread one run of the items, as work(run, partials). Every item has a partial tally of its own, so the
+/// total does not depend on the number of threads.
+template <class Totals, class Work>
+void share_among_threads(int items, Totals* totals, Work work) {
+  std::vector<Totals> partials(items);
+#pragma omp parallel
+  work(share_of(items, omp_get_thread_num(), omp_get_num_threads()), partials.data());
+  if (totals == nullptr) return;
+  for (const Totals& partial : partials) totals->add(partial);
+}
+
+template <class Op>
+void for_each(Cpu& /*cpu*/, Index count, const Op& op) {
+#pragma omp parallel for schedule(static) if (count > 256)
+  for (Index item = 0; item < count; ++item) op(item);
+}
+
+// Views and operations come by value: the compiler then knows that no store changes them.
+template <class Op>
+HALOCLINE_VECTORISED void visit_planes(const GridView grid, const Op op, Range planes, typename Op::Totals* partials) {
+  const int length = grid.axis[X].cells;
+  RowTallies<typename Op::Totals> tallies(length);
+  for (int k = planes.begin; k < planes.end; ++k) {
+    for (int j = 0; j < grid.axis[Y].cells; ++j) {
+      const int j_below = grid.axis[Y].source(j - 1);
+      const int k_below = grid.axis[Z].source(k - 1);
+      const auto visit = [&](int i, int i_below) {
+        tallies.add(i, op(grid, grid.spacings({i, j, k}), {i, j, k}, {i_below, j_below, k_below}));
+      };
+      visit(0, grid.axis[X].source(-1));
+      HALOCLINE_INDEPENDENT
+      for (int i = 1; i < length; ++i) visit(i, i - 1);
+    }
+    partials[k] = tallies.take();
+  }
+}
+
+template <class Op>
+void for_each_cell(Cpu& /*cpu*/, const GridView& grid, const Op& op, typename Op::Totals* totals) {
+  share_among_threads(grid.axis[Z].cells, totals,
+                      [&](Range planes, auto* partials) { visit_planes(grid, op, planes, partials); });
+}
+
+}  // namespace halocline

@@ -1,0 +1,120 @@
+// The algebra of a tridiagonal system cut into segments of consecutive rows.
+//
+// Elimination condenses a segment to its first and last unknowns, each a function of the two unknowns just outside.
+// Joining the condensed segments finds those neighbours, and then each segment is solved alone. The same three steps
+// join the threads of a GPU block and the ranks of a job.
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+/// The real and imaginary parts of a Fourier mode, which share one matrix.
+struct alignas(16) Pair {
+  double re;
+  double im;
+};
+
+HALOCLINE_HD Pair operator+(Pair a, Pair b) { return {a.re + b.re, a.im + b.im}; }
+HALOCLINE_HD Pair operator*(double factor, Pair a) { return {factor * a.re, factor * a.im}; }
+
+/// lower x[k-1] + (diagonal + eigenvalue) x[k] + upper x[k+1] = rhs[k].
+struct alignas(16) TridiagonalRow {
+  double lower;
+  double diagonal;
+  double upper;
+  double pin;  // stands in for an eigenvalue of exactly zero, whose system would be singular
+};
+
+/// An unknown as constant + below * (the unknown below its segment) + above * (the unknown above).
+template <class Value>
+struct Affine {
+  Value constant;
+  double below;
+  double above;
+};
+
+/// `f`, where the unknown above is itself `g`.
+template <class Value>
+HALOCLINE_HD Affine<Value> with_above(const Affine<Value>& f, const Affine<Value>& g) {
+  return {f.constant + f.above * g.constant, f.below + f.above * g.below, f.above * g.above};
+}
+
+/// `f`, where the unknown below is itself `g`.
+template <class Value>
+HALOCLINE_HD Affine<Value> with_below(const Affine<Value>& f, const Affine<Value>& g) {
+  return {f.constant + f.below * g.constant, f.below * g.below, f.above + f.below * g.above};
+}
+
+/// One step of Gaussian elimination: the unknown of `row`, given that of the row before.
+template <class Value>
+HALOCLINE_HD Affine<Value> eliminate(const Affine<Value>& previous, const TridiagonalRow& row, double eigenvalue,
+                                     Value rhs) {
+  const double inv_pivot = 1 / (row.diagonal + (eigenvalue == 0 ? row.pin : eigenvalue) + row.lower * previous.above);
+  return {inv_pivot * (rhs + -row.lower * previous.constant), -inv_pivot * row.lower * previous.below,
+          -inv_pivot * row.upper};
+}
+
+/// The first unknown of an upper segment, in terms of the neighbours that it and the lower segment have together.
+template <class Value>
+HALOCLINE_HD Affine<Value> junction(const Affine<Value>& lower_last, const Affine<Value>& upper_first) {
+  const double gain = 1 / (1 - lower_last.above * upper_first.below);
+  return {gain * (upper_first.constant + upper_first.below * lower_last.constant),
+          gain * upper_first.below * lower_last.below, gain * upper_first.above};
+}
+
+template <class Value>
+struct Neighbours {
+  Value below;
+  Value above;
+};
+
+template <class Value>
+struct Segment {
+  Affine<Value> first;
+  Affine<Value> last;
+
+  /// With no rows, each neighbour faces the other.
+  HALOCLINE_HD static Segment empty() { return {{{}, 0, 1}, {{}, 1, 0}}; }
+
+  HALOCLINE_HD void append(const TridiagonalRow& row, double eigenvalue, Value rhs) {
+    last = eliminate(last, row, eigenvalue, rhs);
+    first = with_above(first, last);
+  }
+
+  HALOCLINE_HD void append(const Segment& upper) {
+    const Affine<Value> meeting = junction(last, upper.first);
+    first = with_above(first, meeting);
+    last = with_below(upper.last, with_above(last, meeting));
+  }
+
+  /// The neighbours of a segment that is a whole ring: its own two ends.
+  HALOCLINE_HD Neighbours<Value> closed() const {
+    const double inv_determinant = 1 / ((1 - first.above) * (1 - last.below) - first.below * last.above);
+    return {inv_determinant * ((1 - first.above) * last.constant + last.above * first.constant),
+            inv_determinant * ((1 - last.below) * first.constant + first.below * last.constant)};
+  }
+};
+
+/// Finds the neighbours of `count` consecutive segments, `stride` apart, from those of the whole chain.
+/// It uses the segments as work space.
+template <class Value>
+HALOCLINE_HD void join(Segment<Value>* segments, int count, Index stride, Neighbours<Value> outer,
+                       Neighbours<Value>* neighbours) {
+  Affine<Value> below{outer.below, 0, 0};
+  for (int s = 0; s < count; ++s) {
+    const Segment<Value> segment = segments[s * stride];
+    const Affine<Value> first = junction(below, segment.first);
+    segments[s * stride] = {first, below};
+    below = with_below(segment.last, with_above(below, first));
+  }
+  Value above = outer.above;
+  for (int s = count - 1; s >= 0; --s) {
+    const auto [first, before] = segments[s * stride];
+    const Value first_value = first.constant + first.above * above;
+    neighbours[s * stride] = {before.constant + before.above * first_value, above};
+    above = first_value;
+  }
+}
+
+}  // namespace halocline

@@ -1,0 +1,106 @@
+#include "kernels/fft.hpp"
+
+#include <cufft.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "kernels/gpu/gpu.hpp"
+
+namespace halocline {
+namespace {
+
+void check(cufftResult status, const char* action) {
+  if (status != CUFFT_SUCCESS) {
+    throw std::runtime_error(fmt::format("cuFFT could not {}: error {}", action, static_cast<int>(status)));
+  }
+}
+
+cufftDoubleComplex* as_complex(double* values) { return reinterpret_cast<cufftDoubleComplex*>(values); }
+
+/// A plan for one direction over some planes, with no work space of its own.
+class Plan {
+ public:
+  Plan(Gpu& gpu, FftShape shape, int planes, cufftType direction) {
+    std::array<long long, 2> sizes{shape.rows, shape.length};
+    const int rank = shape.across_rows ? 2 : 1;
+    const long long batch = Index{planes} * (shape.across_rows ? 1 : shape.rows);
+    check(cufftCreate(handle_.receiver()), "create a plan");
+    check(cufftSetAutoAllocation(handle_.get(), 0), "leave the work space to its caller");
+    check(cufftMakePlanMany64(handle_.get(), rank, sizes.data() + 2 - rank, nullptr, 1, 0, nullptr, 1, 0, direction,
+                              batch, &work_bytes_),
+          "make a plan");
+    check(cufftSetStream(handle_.get(), gpu.stream()), "set a plan's stream");
+  }
+
+  std::size_t work_bytes() const { return work_bytes_; }
+
+  cufftHandle with_work(void* work) const {
+    check(cufftSetWorkArea(handle_.get(), work), "set a plan's work space");
+    return handle_.get();
+  }
+
+ private:
+  Handle<cufftHandle, cufftDestroy, -1> handle_;
+  std::size_t work_bytes_ = 0;
+};
+
+struct Plans {
+  Plan forward;
+  Plan inverse;
+
+  Plans(Gpu& gpu, FftShape shape, int planes)
+      : forward(gpu, shape, planes, CUFFT_D2Z), inverse(gpu, shape, planes, CUFFT_Z2D) {}
+  std::size_t work_bytes() const { return std::max(forward.work_bytes(), inverse.work_bytes()); }
+};
+
+/// Transforms all planes in one call where the lent work space allows. Sizes with large prime factors want several
+/// times the field, and go in batches.
+class CufftTransform final : public RealFft {
+ public:
+  CufftTransform(Gpu& gpu, FftShape shape, std::size_t lent_bytes) : shape_(shape), batch_(shape.planes) {
+    plans_.emplace_back(gpu, shape, batch_);
+    while (plans_.front().work_bytes() > lent_bytes && batch_ > 2) {
+      batch_ = round_up(batch_ / 2, 2);  // even, so that every batch starts on 16 bytes
+      plans_.front() = Plans(gpu, shape, batch_);
+    }
+    if (shape.planes % batch_ != 0) plans_.emplace_back(gpu, shape, shape.planes % batch_);
+    const std::size_t needed = std::max(plans_.front().work_bytes(), plans_.back().work_bytes());
+    if (needed > lent_bytes) own_work_ = gpu.allocate(needed);
+  }
+
+  void forward(double* real, double* spectrum, double* work) override {
+    for (int k = 0; k < shape_.planes; k += batch_) {
+      check(cufftExecD2Z(plans_at(k).forward.with_work(work_space(work)), real + k * shape_.real_plane(),
+                         as_complex(spectrum + k * shape_.spectral_plane())),
+            "run a forward transform");
+    }
+  }
+
+  void inverse(double* spectrum, double* real, double* work) override {
+    for (int k = 0; k < shape_.planes; k += batch_) {
+      check(cufftExecZ2D(plans_at(k).inverse.with_work(work_space(work)),
+                         as_complex(spectrum + k * shape_.spectral_plane()), real + k * shape_.real_plane()),
+            "run an inverse transform");
+    }
+  }
+
+ private:
+  const Plans& plans_at(int plane) const { return plane + batch_ <= shape_.planes ? plans_.front() : plans_.back(); }
+  void* work_space(double* lent) const { return own_work_.get() != nullptr ? own_work_.get() : lent; }
+
+  FftShape shape_;
+  int batch_;
+  std::vector<Plans> plans_;  // for a full batch, then for the remainder if there is one
+  Gpu::Memory own_work_;
+};
+
+}  // namespace
+
+std::unique_ptr<RealFft> plan_fft(Gpu& gpu, FftShape shape, Index work_size) {
+  return std::make_unique<CufftTransform>(gpu, shape, work_size * sizeof(double));
+}
+
+}  // namespace halocline

@@ -1,0 +1,62 @@
+#include "kernels/gpu/gpu.hpp"
+
+#include <fmt/core.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace halocline {
+
+void check(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) {
+    throw std::runtime_error(fmt::format("CUDA could not {}: {}", action, cudaGetErrorString(status)));
+  }
+}
+
+Gpu::Gpu(int ordinal) {
+  check(cudaSetDevice(ordinal), "select the GPU");
+  check(cudaStreamCreateWithFlags(stream_.receiver(), cudaStreamNonBlocking), "create a stream");
+  partials_ = allocate(std::size_t{max_partials} * max_partial_bytes);
+}
+
+Gpu::Memory Gpu::allocate(std::size_t bytes) {
+  Memory memory;
+  if (bytes == 0) return memory;
+  check(cudaMalloc(memory.receiver(), bytes), fmt::format("allocate {} bytes", bytes).c_str());
+  check(cudaMemsetAsync(memory.get(), 0, bytes, stream()), "clear new memory");
+  allocated_bytes += bytes;
+  return memory;
+}
+
+void Gpu::copy(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copy memory");
+  wait();
+}
+
+void Gpu::wait() { check(cudaStreamSynchronize(stream()), "finish the queued work"); }
+
+std::function<void()> Gpu::record(const std::function<void()>& work) {
+  Handle<cudaGraph_t, cudaGraphDestroy> graph;
+  // Thread-local, because NCCL's own threads keep calling CUDA meanwhile.
+  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "begin a graph");
+  work();
+  check(cudaStreamEndCapture(stream(), graph.receiver()), "end a graph");
+
+  auto executable = std::make_shared<Handle<cudaGraphExec_t, cudaGraphExecDestroy>>();
+  check(cudaGraphInstantiateWithFlags(executable->receiver(), graph.get(), cudaGraphInstantiateFlagUseNodePriority),
+        "instantiate a graph");
+  return [this, executable, work] {
+    if (profile != nullptr) return work();
+    check(cudaGraphLaunch(executable->get(), stream()), "launch a graph");
+  };
+}
+
+Handle<const char*, Gpu::end_trace> Gpu::trace(const char* name) {
+  nvtxRangePushA(name);
+  return Handle<const char*, end_trace>(name);
+}
+
+void Gpu::end_trace(const char* /*name*/) { nvtxRangePop(); }
+
+}  // namespace halocline

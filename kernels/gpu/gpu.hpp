@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+#include "kernels/backend.hpp"
+#include "kernels/handle.hpp"
+
+namespace halocline {
+
+/// Throws unless `status` is success. `action` says what was tried.
+void check(cudaError_t status, const char* action);
+
+using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
+
+/// One GPU. Work is queued on its stream; `copy` and `wait` return once the queue is done.
+class Gpu : public BackendAccounts {
+ public:
+  using Memory = Handle<void*, cudaFree>;
+
+  /// A kernel that tallies has at most this many blocks, each with room for a partial tally of this size.
+  static constexpr int max_partials = 16384;
+  static constexpr int max_partial_bytes = 64;
+
+  /// Makes the GPU this thread's current one.
+  explicit Gpu(int ordinal);
+
+  Memory allocate(std::size_t bytes);
+  void copy(void* to, const void* from, std::size_t bytes);
+  void wait();
+  /// Captures what `work` queues as a CUDA graph, and returns the function that replays it.
+  std::function<void()> record(const std::function<void()>& work);
+
+  static void end_trace(const char* name);
+  /// An NVTX range that lasts as long as the result.
+  static Handle<const char*, end_trace> trace(const char* name);
+
+  cudaStream_t stream() const { return stream_.get(); }
+  void* partials() const { return partials_.get(); }
+
+ private:
+  Stream stream_;
+  Memory partials_;
+};
+
+}  // namespace halocline

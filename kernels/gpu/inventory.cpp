@@ -1,0 +1,39 @@
+#include "kernels/inventory.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/gpu/gpu.hpp"
+
+namespace halocline {
+namespace {
+
+/// The form that nvidia-smi prints.
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int n = 0; n < 16; ++n) {
+    if (n == 0 || n == 4 || n == 6 || n == 8 || n == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[n]));
+  }
+  return text;
+}
+
+}  // namespace
+
+GpuInventory list_gpus() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "read the driver's version");
+  if (driver == 0) return {{}, "no NVIDIA driver is installed"};
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
+
+  GpuInventory inventory;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp gpu{};
+    check(cudaGetDeviceProperties(&gpu, ordinal), "read a GPU's properties");
+    inventory.gpus.push_back({gpu.name, uuid_text(gpu.uuid), gpu.major, gpu.minor, gpu.totalGlobalMem});
+  }
+  return inventory;
+}
+
+}  // namespace halocline

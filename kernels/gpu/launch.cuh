@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels/gpu/gpu.hpp"
+#include "kernels/portable.hpp"
+#include "kernels/gpu/tune.hpp"
+
+namespace halocline {
+
+struct LaunchShape {
+  Index blocks;
+  int threads;
+  std::size_t shared_bytes = 0;
+};
+
+template <class Kernel, class... Arguments>
+void launch(Gpu& gpu, Kernel kernel, LaunchShape shape, const Arguments&... arguments) {
+  if (shape.blocks == 0) return;
+  if (shape.shared_bytes > 0) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes),
+          "reserve shared memory");
+  }
+  kernel<<<shape.blocks, shape.threads, shape.shared_bytes, gpu.stream()>>>(arguments...);
+  check(cudaGetLastError(), "launch a kernel");
+}
+
+template <class Op>
+__global__ void visit_items(Index count, const Op op) {
+  const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (item < count) op(item);
+}
+
+template <class Op>
+void for_each(Gpu& gpu, Index count, const Op& op) {
+  constexpr int threads = 128;
+  launch(gpu, visit_items<Op>, {ceil_div(count, threads), threads}, count, op);
+}
+
+}  // namespace halocline

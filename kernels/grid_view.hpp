@@ -1,0 +1,96 @@
+// One rank's slab as kernels see it. Fields are [z][y][x] with ghost planes in z alone.
+// Face i of an axis lies between cells i and i + 1.
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+inline constexpr int ghost_planes_below = 1;
+inline constexpr int ghost_planes_above = 2;
+
+using Cell = std::array<int, 3>;
+
+/// Lengths around cell i of one axis. A gap is the distance between two cell centres.
+struct Spacing {
+  double width;
+  double gap;  // across face i
+  double inv_width;
+  double inv_gap;
+  double inv_next_width;
+  double inv_previous_gap;
+};
+
+using Spacings = std::array<Spacing, 3>;
+
+HALOCLINE_HD double volume(const Spacings& h) { return h[X].width * h[Y].width * h[Z].width; }
+
+/// The control volume around the cell's upper face on `axis`.
+HALOCLINE_HD double face_volume(const Spacings& h, int axis) {
+  return h[axis].gap * h[(axis + 1) % 3].width * h[(axis + 2) % 3].width;
+}
+
+/// What lies past an end of the slab: a wall, its own other end, or a copy of another rank's planes.
+enum class End { wall, wrap, halo };
+
+struct AxisView {
+  int cells;
+  End low;
+  End high;
+  bool uniform;
+  Spacing uniform_spacing;
+  // Tables from index -1 to cells.
+  const double* width;
+  const double* gap;
+  const double* inv_width;
+  const double* inv_gap;
+
+  /// The stored cell that stands for cell i, which may lie past an end.
+  HALOCLINE_HD int source(int i) const {
+    if (i < 0) return low == End::wall ? 0 : low == End::wrap ? cells - 1 : i;
+    if (i < cells || high == End::halo) return i;
+    if (high == End::wall) return cells - 1;
+    return cells == 1 ? 0 : i - cells;
+  }
+
+  HALOCLINE_HD bool is_below_wall(int i) const { return i < 0 && low == End::wall; }
+  HALOCLINE_HD bool is_above_wall(int i) const { return i >= cells && high == End::wall; }
+  /// Whether face i lies on a wall, or past one.
+  HALOCLINE_HD bool is_wall_face(int i) const { return is_below_wall(i) || is_above_wall(i + 1); }
+
+  template <bool Uniform = false>
+  HALOCLINE_HD double inv_gap_at(int i) const {
+    return Uniform ? uniform_spacing.inv_gap : read_only(inv_gap + i);
+  }
+
+  template <bool Uniform = false>
+  HALOCLINE_HD Spacing spacing(int i) const {
+    if constexpr (Uniform) {
+      return uniform_spacing;
+    } else {
+      return {read_only(width + i),   read_only(gap + i),           read_only(inv_width + i),
+              read_only(inv_gap + i), read_only(inv_width + i + 1), read_only(inv_gap + i - 1)};
+    }
+  }
+};
+
+struct GridView {
+  std::array<AxisView, 3> axis;
+
+  HALOCLINE_HD int plane_size() const { return axis[X].cells * axis[Y].cells; }
+  HALOCLINE_HD Index plane_offset(int k) const { return Index{k} * plane_size(); }
+  HALOCLINE_HD Index offset(Cell cell) const { return plane_offset(cell[Z]) + cell[Y] * axis[X].cells + cell[X]; }
+  HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
+
+  /// Planes without stretching are the common case; kernels for it keep their x and y lengths as constants.
+  bool has_uniform_planes() const { return axis[X].uniform && axis[Y].uniform; }
+  /// A plane of one row that is its own neighbour, as in a 2-D case.
+  bool is_flat() const { return axis[Y].cells == 1 && axis[Y].low == End::wrap; }
+
+  template <bool UniformPlanes = false>
+  HALOCLINE_HD Spacings spacings(Cell cell) const {
+    return {axis[X].spacing<UniformPlanes>(cell[X]), axis[Y].spacing<UniformPlanes>(cell[Y]), axis[Z].spacing(cell[Z])};
+  }
+};
+
+}  // namespace halocline

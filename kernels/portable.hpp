@@ -1,0 +1,87 @@
+// The few types and helpers that host and device code share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#ifdef __CUDACC__
+#define HALOCLINE_HD __host__ __device__ __forceinline__
+#else
+#define HALOCLINE_HD inline
+#endif
+
+namespace halocline {
+
+class Cpu;
+class Gpu;
+
+/// Counts and offsets in a whole field. An index along one axis, or within one plane, is an int.
+using Index = std::int64_t;
+using Vec3 = std::array<double, 3>;
+
+inline constexpr int X = 0;
+inline constexpr int Y = 1;
+inline constexpr int Z = 2;
+
+template <class T>
+HALOCLINE_HD constexpr T ceil_div(T total, std::type_identity_t<T> part) {
+  return (total + part - 1) / part;
+}
+
+template <class T>
+HALOCLINE_HD constexpr T round_up(T value, std::type_identity_t<T> multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+struct Range {
+  int begin = 0;
+  int end = 0;
+
+  HALOCLINE_HD int size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+};
+
+/// Part `part` of [0, count) cut into `parts` whose sizes differ by one at most.
+HALOCLINE_HD Range share_of(int count, int part, int parts) {
+  return {static_cast<int>(Index{count} * part / parts), static_cast<int>(Index{count} * (part + 1) / parts)};
+}
+
+/// Calls body(0) ... body(N - 1) with compile-time constants, so that small arrays stay in registers.
+template <int N, class Body>
+HALOCLINE_HD void unrolled(Body&& body) {
+  if constexpr (N > 0) {
+    unrolled<N - 1>(body);
+    body(std::integral_constant<int, N - 1>{});
+  }
+}
+
+/// Reads a value that the running kernel does not write.
+HALOCLINE_HD double read_only(const double* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);
+#else
+  return *address;
+#endif
+}
+
+/// Reads a value that no other thread wants, leaving the cache to those that neighbours do want.
+HALOCLINE_HD double read_once(const double* address) {
+#if defined(__CUDA_ARCH__) && !defined(T_NOHINT)
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
+/// Writes a value that the running kernel will not read again.
+HALOCLINE_HD void write_once(double* address, double value) {
+#if defined(__CUDA_ARCH__) && !defined(T_NOHINT)
+  __stcs(address, value);
+#else
+  *address = value;
+#endif
+}
+
+}  // namespace halocline

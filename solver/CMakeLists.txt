@@ -1,0 +1,45 @@
+halocline_layer(
+  solver
+  case/case.cpp
+  case/document.cpp
+  case/domain.cpp
+  case/formula.cpp
+  case/node.cpp
+  elliptic/laplacian.cpp
+  flow/flow.cpp
+  flow/setup.cpp
+  grid/grid.cpp
+  io/field_files.cpp
+  io/files.cpp
+  io/hdf5.cpp
+  io/history.cpp
+  io/output_folder.cpp
+  io/summary.cpp
+  run/commands.cpp
+  run/describe.cpp
+  run/recorder.cpp
+  run/resume.cpp
+  run/run.cpp
+  run/schedule.cpp
+  version.cpp)
+target_link_libraries(
+  halocline_solver
+  PUBLIC halocline_comm hdf5::hdf5 hdf5::hdf5_hl
+  PRIVATE muparser::muparser nlohmann_json::nlohmann_json PkgConfig::LAPACKE tomlplusplus::tomlplusplus)
+
+set(commit "")
+if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} describe --always --dirty --abbrev=12
+                  OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+if(NOT commit)
+  set(commit unknown)
+endif()
+if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+endif()
+set_source_files_properties(
+  version.cpp PROPERTIES COMPILE_DEFINITIONS "HALOCLINE_VERSION=\"${PROJECT_VERSION}\";HALOCLINE_COMMIT=\"${commit}\"")
+
+add_executable(halocline main.cpp)
+target_link_libraries(halocline PRIVATE halocline_solver CLI11::CLI11)

@@ -1,0 +1,171 @@
+#include "solver/case/case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "comm/world.hpp"
+#include "solver/case/document.hpp"
+#include "solver/case/domain.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr Index no_limit = std::numeric_limits<Index>::max();
+
+void require_usable_name(const std::string& name, const Node& constant) {
+  const Node::Names reserved{"x", "y", "z", "t", "s", "pi"};
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, is_letter) ||
+      std::ranges::count(reserved, name) > 0) {
+    constant.fail(fmt::format("needs another name: letters, digits and _, with no digit first, and none of {}",
+                              fmt::join(reserved, ", ")));
+  }
+}
+
+/// Constants may use each other, in any order.
+void read_constants(const Node& table, Constants& constants) {
+  Node::Names waiting = table.keys();
+  const auto node = [&](const std::string& name) { return table.require(name, "a number"); };
+  for (const std::string& name : waiting) require_usable_name(name, node(name));
+  while (!waiting.empty()) {
+    const auto ready = std::ranges::find_if(waiting, [&](const std::string& name) {
+      return std::ranges::none_of(waiting, [&](const std::string& other) { return node(name).mentions(other); });
+    });
+    if (ready == waiting.end()) node(waiting.front()).fail("depends on a constant that is defined through itself");
+    const double value = node(*ready).number();
+    constants[*ready] = value;
+    waiting.erase(ready);
+  }
+}
+
+VectorFormula read_vector(const Node& list, const Grid& grid, const Constants& bound = {}) {
+  VectorFormula vector{{}, list.key()};
+  for (const auto& [d, component] : by_axis(list, grid)) {
+    if (component.mentions("t") && !bound.contains("t")) component.unavailable("a value that varies in time");
+    vector.components[d] = component.formula(axis_names(grid), bound);
+  }
+  return vector;
+}
+
+Fluid read_fluid(const Node& table, const Grid& grid) {
+  table.with_keys({"viscosity", "force", "bulk_velocity"}, {"diffusivity", "buoyancy"});
+  Fluid fluid;
+  fluid.viscosity = table.require("viscosity", "the kinematic viscosity, zero or more").non_negative();
+  fluid.force = read_vector(table.get("force", zeros(grid)), grid);
+  const Node bulk = table.section("bulk_velocity").with_keys(axis_names(grid));
+  for (const int d : grid.named_axes()) {
+    const auto velocity = bulk.find(grid.axis_name(d));
+    if (!velocity) continue;
+    if (!grid.axes[d].periodic) velocity->fail(fmt::format("needs boundary.{} = \"periodic\"", grid.axis_name(d)));
+    fluid.bulk_velocity[d] = velocity->number();
+  }
+  return fluid;
+}
+
+Initial read_initial(const Node& table, const Grid& grid) {
+  table.with_keys({"velocity", "noise", "seed"}, {"temperature", "from"});
+  return {read_vector(table.get("velocity", zeros(grid)), grid, {{"t", 0}}), table.get("noise", 0).non_negative(),
+          table.get("seed", 1).integer(0, no_limit)};
+}
+
+Time read_time(const Node& table) {
+  table.with_keys({"end", "steps", "cfl", "dt", "max_dt", "implicit"}, {"steady"});
+  table.get("implicit", "none").word({"none"}, {"z", "y", "all"});
+  Time time;
+  const auto steps = table.find("steps");
+  if (steps) time.steps = steps->integer(0, no_limit);
+  if (table.find("end") || !steps) time.end = table.require("end", "the time to stop at, or time.steps").non_negative();
+
+  if (const auto dt = table.find("dt")) {
+    time.dt = dt->positive();
+    for (const char* name : {"cfl", "max_dt"}) {
+      if (const auto rival = table.find(name)) rival->fail("is for an adaptive step: give it or time.dt, not both");
+    }
+    return time;
+  }
+  const Node cfl = table.get("cfl", 0.9);
+  time.cfl = cfl.number();
+  if (time.cfl <= 0 || time.cfl > 1) cfl.must_be("above 0 and at most 1, as a fraction of the stability limit");
+  if (const auto max_dt = table.find("max_dt")) time.max_dt = max_dt->positive();
+  return time;
+}
+
+Cadence read_cadence(const Node& node, const Node::Names& other_keys = {}) {
+  using enum Cadence::Unit;
+  if (const auto flag = node.as_flag()) return {*flag ? last_step : never};
+  if (!node.is_table()) node.must_be("{ steps = N }, { time = T }, { minutes = M } or false");
+  Node::Names keys{"steps", "time", "minutes"};
+  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+  node.with_keys(keys);
+
+  std::vector<Cadence> given;
+  if (const auto every = node.find("steps")) given.push_back({steps, static_cast<double>(every->integer(1, 1L << 53))});
+  if (const auto every = node.find("time")) given.push_back({time, every->positive()});
+  if (const auto every = node.find("minutes")) given.push_back({minutes, every->positive()});
+  if (given.size() > 1) node.must_be("a table with one of steps, time and minutes");
+  return given.empty() ? Cadence{last_step} : given.front();
+}
+
+Output read_output(const Node& table) {
+  table.with_keys({"history", "fields", "checkpoint"});
+  Output output;
+  output.history = read_cadence(table.get("history", toml::table{{"steps", 10}}));
+  output.fields = read_cadence(table.section("fields"));
+
+  const Node checkpoint = table.section("checkpoint");
+  output.checkpoints_kept = 2;
+  if (checkpoint.is_table()) {
+    output.checkpoints_kept = static_cast<int>(checkpoint.get("keep", output.checkpoints_kept).integer(1, 1 << 30));
+    if (checkpoint.keys().size() == 1) checkpoint.get("minutes", 30);
+  }
+  output.checkpoint = read_cadence(checkpoint, {"keep"});
+  return output;
+}
+
+}  // namespace
+
+Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides) {
+  toml::table document = parse_document(text, origin, overrides);
+  Constants constants;
+  const Node root(document, origin, constants);
+  root.get("equation", "flow").word({"flow"}, {"heat"});
+  root.get("precision", "double").word({"double"}, {"single"});
+  root.with_keys({"equation", "precision", "constants", "grid", "fluid", "initial", "boundary", "time", "output"},
+                 {"statistics", "probes", "material", "geometry", "phase", "solver"});
+  read_constants(root.section("constants"), constants);
+
+  Case result;
+  result.grid = read_grid(root);
+  result.walls = read_walls(root, result.grid);
+  result.fluid = read_fluid(root.section("fluid"), result.grid);
+  result.initial = read_initial(root.section("initial"), result.grid);
+  result.time = read_time(root.section("time"));
+  result.output = read_output(root.section("output"));
+  result.text = write_document(document);
+  result.settings = flatten(document);
+  return result;
+}
+
+void require_slabs(const Grid& grid, int ranks) {
+  const int planes = grid.axes[Z].cells();
+  if (planes / min_slab_planes >= ranks) return;
+  throw BadInput(fmt::format("grid.cells has {} cells along {}, and each rank needs {}: use at most {} ranks, not {}",
+                             planes, grid.axis_name(Z), min_slab_planes, planes / min_slab_planes, ranks));
+}
+
+std::vector<Change> changes_between(const Case& earlier, const Case& now) {
+  std::map<std::string, std::pair<std::string, std::string>> values;
+  for (const auto& [key, value] : earlier.settings) values[key].first = value;
+  for (const auto& [key, value] : now.settings) values[key].second = value;
+  const auto shown = [](const std::string& value) { return value.empty() ? "not given" : value; };
+  std::vector<Change> changes;
+  for (const auto& [key, pair] : values) {
+    if (pair.first == pair.second) continue;
+    changes.push_back({key, fmt::format("{} was {} and is now {}", key, shown(pair.first), shown(pair.second))});
+  }
+  return changes;
+}
+
+}  // namespace halocline

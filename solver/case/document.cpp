@@ -1,0 +1,128 @@
+#include "solver/case/document.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "comm/world.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::string_view override_origin = "--set";
+
+/// Keys that a case has one of, not both.
+const std::multimap<std::string, std::string> alternatives{
+    {"time.dt", "cfl"},           {"time.dt", "max_dt"},     {"time.cfl", "dt"},       {"time.max_dt", "dt"},
+    {"output.steps", "time"},     {"output.steps", "minutes"}, {"output.time", "steps"}, {"output.time", "minutes"},
+    {"output.minutes", "steps"},  {"output.minutes", "time"}};
+
+bool is_overridden(const toml::node& node) { return node.source().path && *node.source().path == override_origin; }
+
+/// KEY=VALUE as a document of its own. A value that is no TOML is a bare word or a formula, and so a string.
+toml::table parse_override(const std::string& key, const std::string& value) {
+  try {
+    return toml::parse(key + " = " + value, override_origin);
+  } catch (const toml::parse_error&) {
+    if (value.find_first_of("[{\"'") == 0) throw;
+    return toml::parse(key + " = " + spell(toml::value<std::string>(value)), override_origin);
+  }
+}
+
+/// Moves one value from `patch` into `table`, descending by the parts of its dotted key.
+void merge(toml::table& table, toml::table& patch, const std::string& section) {
+  const std::string name(patch.begin()->first.str());
+  toml::node& value = patch.begin()->second;
+  const bool is_path = value.is_table() && !value.as_table()->is_inline();
+  if (toml::table* existing = table.get_as<toml::table>(name); is_path && existing != nullptr) {
+    return merge(*existing, *value.as_table(), section.empty() ? name : section);
+  }
+  // --set cannot remove a key, so it displaces the file's alternative to its own.
+  const auto [first, last] = alternatives.equal_range(section + "." + name);
+  for (auto rival = first; rival != last; ++rival) {
+    const toml::node* other = table.get(rival->second);
+    if (other != nullptr && !is_overridden(*other)) table.erase(rival->second);
+  }
+  value.visit([&](auto& concrete) { table.insert_or_assign(name, std::move(concrete)); });
+}
+
+void apply_override(toml::table& document, const std::string& setting) {
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string::npos || setting.find('\n') != std::string::npos || setting.find('#') < equals) {
+    throw BadInput(fmt::format("--set {}: must be KEY=VALUE on one line, such as time.end=10", setting));
+  }
+  try {
+    toml::table patch = parse_override(setting.substr(0, equals), setting.substr(equals + 1));
+    merge(document, patch, "");
+  } catch (const toml::parse_error& error) {
+    throw BadInput(fmt::format("--set {}: must be a dotted key and a TOML value, with formulas in a list quoted. {}",
+                               setting, error.description()));
+  }
+}
+
+std::vector<std::string> spell_entries(const toml::table& table) {
+  std::vector<std::string> entries;
+  for (auto&& [key, value] : table) entries.push_back(fmt::format("{} = {}", key.str(), spell(value)));
+  return entries;
+}
+
+}  // namespace
+
+toml::table parse_document(const std::string& text, const std::string& origin,
+                           const std::vector<std::string>& overrides) {
+  toml::table document;
+  try {
+    document = toml::parse(text, origin);
+  } catch (const toml::parse_error& error) {
+    throw BadInput(fmt::format("{}:{}: is not valid TOML. {}", origin, error.source().begin.line, error.description()));
+  }
+  for (const std::string& setting : overrides) apply_override(document, setting);
+  return document;
+}
+
+std::string place_of(const toml::source_region& source) {
+  return *source.path == override_origin ? *source.path : fmt::format("{}:{}", *source.path, source.begin.line);
+}
+
+std::string spell(const toml::node& value) {
+  if (const auto* real = value.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* table = value.as_table()) {
+    return table->empty() ? "{}" : fmt::format("{{ {} }}", fmt::join(spell_entries(*table), ", "));
+  }
+  if (const auto* array = value.as_array()) {
+    std::vector<std::string> items;
+    for (const toml::node& item : *array) items.push_back(spell(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+  }
+  std::ostringstream text;
+  text << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
+  return text.str();
+}
+
+std::string write_document(const toml::table& document) {
+  std::string values;
+  std::string sections;
+  for (auto&& [key, value] : document) {
+    if (const auto* table = value.as_table(); table == nullptr) {
+      values += fmt::format("{} = {}\n", key.str(), spell(value));
+    } else if (!table->empty()) {
+      sections += fmt::format("\n[{}]\n{}\n", key.str(), fmt::join(spell_entries(*table), "\n"));
+    }
+  }
+  return values + sections;
+}
+
+std::map<std::string, std::string> flatten(const toml::table& document) {
+  std::map<std::string, std::string> values;
+  for (auto&& [key, value] : document) {
+    if (const auto* table = value.as_table()) {
+      for (const auto& [inner, text] : flatten(*table)) values[fmt::format("{}.{}", key.str(), inner)] = text;
+    } else {
+      values[std::string(key.str())] = spell(value);
+    }
+  }
+  return values;
+}
+
+}  // namespace halocline

@@ -1,0 +1,155 @@
+#include "solver/case/domain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace halocline {
+namespace {
+
+constexpr Index max_axis_cells = 1 << 24;
+/// Kernels count within a plane in 32 bits, and a spectral plane can be twice a real one.
+constexpr Index max_plane_cells = (1 << 30) - 1;
+/// A walled x or y axis has dense matrices, and LAPACK counts their entries in 32 bits.
+constexpr Index max_matrix_cells = 32768;
+
+const std::array<std::string, 2> end_suffixes{"_min", "_max"};
+
+/// Maps s from 0 to 1 onto the fraction of the axis's length.
+using Mapping = std::function<double(double)>;
+
+/// Null for a uniform axis.
+Mapping read_stretch(const Node& stretch) {
+  const Formula formula = stretch.formula({"s"});
+  if (formula.is_constant()) {
+    const double a = stretch.non_negative();
+    if (a == 0) return nullptr;
+    return [a](double s) { return (1 + std::tanh(a * (2 * s - 1)) / std::tanh(a)) / 2; };
+  }
+  Mapping mapping = [at = std::make_shared<Formula::Evaluator>(formula)](double s) { return (*at)({s}); };
+  constexpr double tolerance = 1e-9;
+  if (!(std::abs(mapping(0)) < tolerance && std::abs(mapping(1) - 1) < tolerance)) {
+    stretch.must_be("a formula that is 0 at s = 0 and 1 at s = 1");
+  }
+  return mapping;
+}
+
+void place_faces(Axis& axis, int cells, double origin, const Node& size, const std::optional<Node>& stretch) {
+  const double length = size.positive();
+  const Mapping mapping = stretch ? read_stretch(*stretch) : nullptr;
+  if (mapping && axis.periodic) stretch->must_be("0 or absent, because this axis is periodic");
+  axis.uniform = !mapping;
+  axis.faces.resize(cells + 1);
+  for (int i = 0; i <= cells; ++i) {
+    const double s = static_cast<double>(i) / cells;
+    axis.faces[i] = origin + length * (mapping && i > 0 && i < cells ? mapping(s) : s);
+  }
+  // Thinner cells than this are mostly round-off.
+  const double min_width = 1e-12 * (std::abs(origin) + length);
+  if (std::ranges::adjacent_find(axis.faces, [&](double a, double b) { return !(b - a > min_width); }) !=
+      axis.faces.end()) {
+    (mapping ? *stretch : size).must_be("such that faces rise and every cell is wider than 1e-12 of its coordinates");
+  }
+}
+
+Node boundary_of(const Node& root, const Grid& grid) {
+  Node::Names faces;
+  for (const std::string& axis : axis_names(grid)) {
+    faces.insert(faces.end(), {axis, axis + end_suffixes[0], axis + end_suffixes[1]});
+  }
+  return root.section("boundary").with_keys(faces, {"through"});
+}
+
+bool is_periodic(const Node& boundary, const std::string& axis) {
+  const auto both = boundary.find(axis);
+  if (!both || both->is_table() || both->word({"periodic", "no-slip", "free-slip"}, {"outflow"}) != "periodic") {
+    return false;
+  }
+  for (const std::string& suffix : end_suffixes) {
+    if (const auto end = boundary.find(axis + suffix)) {
+      end->fail(fmt::format("cannot be given, because {} is \"periodic\"", both->key()));
+    }
+  }
+  return true;
+}
+
+WallCondition read_wall(const Node& face, const Grid& grid, int normal) {
+  const Node velocity =
+      face.is_table()
+          ? face.with_keys({"velocity"}, {"temperature", "heat_flux", "convection"}).get("velocity", "no-slip")
+          : face;
+  WallCondition wall;
+  if (!face.is_table() || !velocity.is_list()) {
+    wall.free_slip = velocity.word({"no-slip", "free-slip"}, {"outflow"}) == "free-slip";
+    return wall;
+  }
+  for (const auto& [d, component] : by_axis(velocity, grid)) {
+    for (const char* variable : {"x", "y", "z", "t"}) {
+      if (component.mentions(variable)) component.unavailable("a wall velocity that varies");
+    }
+    wall.velocity[d] = component.number();
+    if (d == normal && wall.velocity[d] != 0) component.unavailable("flow through a wall");
+  }
+  return wall;
+}
+
+}  // namespace
+
+Node::Names axis_names(const Grid& grid) {
+  Node::Names names;
+  for (const int d : grid.named_axes()) names.push_back(grid.axis_name(d));
+  return names;
+}
+
+std::vector<std::pair<int, Node>> by_axis(const Node& list, const Grid& grid) {
+  const std::vector<int> axes = grid.named_axes();
+  std::vector<std::pair<int, Node>> items;
+  for (const Node& item : list.list(axes.size(), axes.size())) items.emplace_back(axes[items.size()], item);
+  return items;
+}
+
+toml::array zeros(const Grid& grid) { return grid.dimensions == 3 ? toml::array{0, 0, 0} : toml::array{0, 0}; }
+
+Grid read_grid(const Node& root) {
+  const Node table = root.section("grid").with_keys({"cells", "size", "origin", "stretch"});
+  const Node cells = table.require("cells", "the cell counts, such as [64, 64, 64]");
+  Grid grid;
+  grid.dimensions = static_cast<int>(cells.list(2, 3).size());
+  const auto sizes = by_axis(table.require("size", "the lengths of the box, such as [1, 1, 1]"), grid);
+  const auto origins = by_axis(table.get("origin", zeros(grid)), grid);
+  const Node stretch = table.section("stretch").with_keys(axis_names(grid));
+  const Node boundary = boundary_of(root, grid);
+
+  for (int n = 0; const auto& [d, count] : by_axis(cells, grid)) {
+    Axis& axis = grid.axes[d];
+    axis.periodic = is_periodic(boundary, grid.axis_name(d));
+    const Index most = d == Z || axis.periodic ? max_axis_cells : max_matrix_cells;
+    place_faces(axis, static_cast<int>(count.integer(d == Z ? min_slab_planes : 1, most)), origins[n].second.number(),
+                sizes[n].second, stretch.find(grid.axis_name(d)));
+    ++n;
+  }
+  if (Index{grid.axes[X].cells()} * grid.axes[Y].cells() > max_plane_cells) {
+    cells.must_be(fmt::format("such that an x-y plane has at most {} cells", max_plane_cells));
+  }
+  return grid;
+}
+
+WallConditions read_walls(const Node& root, const Grid& grid) {
+  const Node boundary = boundary_of(root, grid);
+  WallConditions walls;
+  for (const int d : grid.named_axes()) {
+    if (grid.axes[d].periodic) continue;
+    const std::string axis = grid.axis_name(d);
+    const bool has_both_ends = boundary.find(axis + end_suffixes[0]) && boundary.find(axis + end_suffixes[1]);
+    // The default goes under the axis, where --set on the case as run can still make it periodic.
+    if (boundary.find(axis) || !has_both_ends) walls[d].fill(read_wall(boundary.get(axis, "no-slip"), grid, d));
+    for (const int end : {0, 1}) {
+      if (const auto face = boundary.find(axis + end_suffixes[end])) walls[d][end] = read_wall(*face, grid, d);
+    }
+  }
+  return walls;
+}
+
+}  // namespace halocline

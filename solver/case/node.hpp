@@ -1,0 +1,68 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver/case/formula.hpp"
+
+namespace halocline {
+
+/// A value of a case file that knows its key and its line. Every accessor throws BadInput with both.
+class Node {
+ public:
+  using Names = std::vector<std::string>;
+
+  /// `constants` may be filled later; it must outlive the node.
+  Node(toml::table& root, const std::string& origin, const Constants& constants)
+      : node_(&root), place_(origin), constants_(&constants) {}
+
+  [[noreturn]] void fail(const std::string& problem) const;
+  /// Fails with the value as written.
+  [[noreturn]] void must_be(const std::string& allowed) const;
+  /// For what is part of the case format, but not of this version.
+  [[noreturn]] void unavailable(const std::string& what) const;
+
+  const std::string& key() const { return key_; }
+  bool is_table() const { return node_->is_table(); }
+  bool is_list() const { return node_->is_array(); }
+  std::optional<bool> as_flag() const { return node_->value_exact<bool>(); }
+  /// Whether this is a formula that uses `name`.
+  bool mentions(const std::string& name) const;
+
+  /// Requires a table with no keys but `known`. Those in `planned` are refused as unavailable.
+  const Node& with_keys(const Names& known, const Names& planned = {}) const;
+  Names keys() const;
+  std::optional<Node> find(const std::string& name) const;
+  /// `meaning` tells the user what to give.
+  Node require(const std::string& name, const std::string& meaning) const;
+  /// Enters the default in the table, so that the case as run shows it.
+  template <class Default>
+  Node get(const std::string& name, Default fallback) const {
+    return child(name, table().insert(name, std::move(fallback)).first->second);
+  }
+  Node section(const std::string& name) const { return get(name, toml::table{}); }
+
+  std::vector<Node> list(std::size_t min_count, std::size_t max_count) const;
+  /// One of `choices`, in any letter case. Those in `planned` are refused as unavailable.
+  std::string word(const Names& choices, const Names& planned = {}) const;
+  /// `bound` holds names with fixed values, beside the constants.
+  Formula formula(const Names& variables, const Constants& bound = {}) const;
+  double number() const { return formula({}).value(); }
+  double positive() const;
+  double non_negative() const;
+  Index integer(Index least, Index most) const;
+
+ private:
+  toml::table& table() const;
+  Node child(const std::string& name, toml::node& node) const;
+
+  toml::node* node_;
+  std::string key_;
+  std::string place_;
+  const Constants* constants_;
+};
+
+}  // namespace halocline

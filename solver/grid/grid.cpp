@@ -1,0 +1,31 @@
+#include "solver/grid/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace halocline {
+
+double Axis::width(int i) const {
+  // Differences of the faces would vary in their last bits, and a cell would not equal its periodic image.
+  if (uniform) return length() / cells();
+  const int inside = std::clamp(i, 0, cells() - 1);
+  return faces[inside + 1] - faces[inside];
+}
+
+double Axis::min_width() const {
+  double least = width(0);
+  for (int i = 1; i < cells(); ++i) least = std::min(least, width(i));
+  return least;
+}
+
+bool Axis::matches(const Axis& other) const {
+  const double tolerance = 1e-12 * (std::abs(faces.front()) + length());
+  return periodic == other.periodic &&
+         std::ranges::equal(faces, other.faces, [&](double a, double b) { return std::abs(a - b) <= tolerance; });
+}
+
+bool Grid::matches(const Grid& other) const {
+  return dimensions == other.dimensions && std::ranges::equal(axes, other.axes, &Axis::matches);
+}
+
+}  // namespace halocline

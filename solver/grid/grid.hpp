@@ -1,0 +1,56 @@
+// The whole tensor-product grid, on the host.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "comm/slab.hpp"
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+struct Axis {
+  /// One more than there are cells. By default, the single periodic cell that a 2-D case has along Y.
+  std::vector<double> faces{0, 1};
+  bool periodic = true;
+  bool uniform = true;
+
+  int cells() const { return static_cast<int>(faces.size()) - 1; }
+  double length() const { return faces.back() - faces.front(); }
+  double centre(int i) const { return 0.5 * (faces[i] + faces[i + 1]); }
+  double upper_face(int i) const { return faces[i + 1]; }
+  /// Any i: a cell behind a wall mirrors the one before it. Periodic axes are uniform.
+  double width(int i) const;
+  /// The distance from centre i to centre i + 1.
+  double gap(int i) const { return 0.5 * (width(i) + width(i + 1)); }
+  double min_width() const;
+  /// Nothing can vary along a single periodic cell.
+  bool is_flat() const { return periodic && cells() == 1; }
+
+  /// Equal but for round-off.
+  bool matches(const Axis& other) const;
+};
+
+/// A 2-D case lies in X and Z, so that slabs always cut Z. Its user knows Z as "y".
+struct Grid {
+  std::array<Axis, 3> axes;
+  int dimensions = 3;
+
+  /// The axes that the user knows, in their order.
+  std::vector<int> named_axes() const { return dimensions == 3 ? std::vector{X, Y, Z} : std::vector{X, Z}; }
+  std::string axis_name(int axis) const { return {"xyz"[place_of(axis)]}; }
+  std::string velocity_name(int axis) const { return {"uvw"[place_of(axis)]}; }
+
+  Index cells() const { return Index{plane_size()} * axes[Z].cells(); }
+  int plane_size() const { return axes[X].cells() * axes[Y].cells(); }
+  double volume() const { return axes[X].length() * axes[Y].length() * axes[Z].length(); }
+  Slab slab(int rank, int ranks) const { return {axes[Z].cells(), axes[Z].periodic, rank, ranks}; }
+
+  bool matches(const Grid& other) const;
+
+ private:
+  int place_of(int axis) const { return axis == Z ? dimensions - 1 : axis; }
+};
+
+}  // namespace halocline

@@ -1,0 +1,31 @@
+// How fields pass between a model and formulas or files: through the host, a few planes at a time.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+/// Fills `values` with some planes of a field, counted in the whole grid.
+using PlaneSource = std::function<void(Range planes, std::span<double> values)>;
+
+/// Calls take(piece, values) on pieces of `source` that cover `planes`. Pieces are small, so that no host holds a copy
+/// of a field and no I/O call nears the 2 GiB that MPI can count.
+template <class Take>
+void for_each_piece(const PlaneSource& source, Range planes, int plane_size, Take take) {
+  constexpr int piece_values = 1 << 22;
+  const int piece_planes = std::clamp(piece_values / plane_size, 1, planes.size());
+  std::vector<double> storage(Index{piece_planes} * plane_size);
+  for (int k = planes.begin; k < planes.end; k += piece_planes) {
+    const Range piece{k, std::min(k + piece_planes, planes.end)};
+    const std::span values(storage.data(), Index{piece.size()} * plane_size);
+    source(piece, values);
+    take(piece, values);
+  }
+}
+
+}  // namespace halocline

@@ -1,0 +1,82 @@
+#include "solver/io/summary.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "solver/version.hpp"
+
+namespace halocline {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Host names and paths need not be UTF-8.
+std::string to_text(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+/// In order of first appearance, without repeats or blanks.
+Json distinct(const std::vector<std::string>& names) {
+  Json list = Json::array();
+  for (const std::string& name : names) {
+    if (!name.empty() && std::find(list.begin(), list.end(), name) == list.end()) list.push_back(name);
+  }
+  return list;
+}
+
+Json newest(const OutputFolder& folder, OutputFolder::Series series) {
+  const auto files = folder.files(series);
+  return files.empty() ? Json() : Json(files.rbegin()->second.lexically_relative(folder.root()).string());
+}
+
+}  // namespace
+
+std::string gather_provenance(const World& world, const Placement& placement) {
+  const char* job = std::getenv("SLURM_JOB_ID");
+  const std::string gpu = placement.gpu ? placement.gpu->name + " " + placement.gpu->uuid : "";
+  std::string text = to_text({{"version", version},
+                              {"commit", commit},
+                              {"hosts", distinct(world.gather(placement.host))},
+                              {"gpus", distinct(world.gather(gpu))},
+                              {"shared_gpus", placement.binding.shared},
+                              {"slurm_job", job != nullptr ? Json(job) : Json()}},
+                             -1);
+  world.broadcast(text);
+  return text;
+}
+
+void write_summary(const OutputFolder& folder, const Summary& summary) {
+  Json json{{"status", summary.failure.empty() ? "finished" : "failed"},
+            {"step", summary.clock.step},
+            {"time", summary.clock.time},
+            {"ranks", summary.ranks},
+            {"threads", summary.threads},
+            {"device", summary.on_gpus ? "gpu" : "cpu"},
+            {"fields", newest(folder, OutputFolder::Series::fields)},
+            {"checkpoint", newest(folder, OutputFolder::Series::checkpoints)},
+            {"results", Json::object()},
+            {"timing",
+             {{"setup_seconds", summary.setup_seconds},
+              {"solve_seconds", summary.solve_seconds},
+              {"ns_per_cell_step", summary.ns_per_cell_step ? Json(*summary.ns_per_cell_step) : Json()},
+              {"phase_seconds", summary.phase_seconds}}},
+            {"memory", {{"bytes_per_rank", summary.bytes_per_rank}}},
+            {"provenance", Json::parse(summary.provenance)}};
+  if (!summary.failure.empty()) json["error"] = summary.failure;
+  for (auto [name, value] : summary.results) {
+    std::ranges::replace(name, '.', '/');
+    json["results"][Json::json_pointer("/" + name)] = value;
+  }
+  replace_file(folder.summary_file(), to_text(json, 2) + "\n");
+}
+
+std::optional<Clock> finished_clock(const OutputFolder& folder) {
+  try {
+    const Json json = Json::parse(read_file(folder.summary_file()).value_or(""));
+    if (json.at("status") != "finished") return std::nullopt;
+    return Clock{.step = json.at("step"), .time = json.at("time")};
+  } catch (const Json::exception&) {
+    return std::nullopt;  // no summary, or none that says so
+  }
+}
+
+}  // namespace halocline

@@ -1,0 +1,99 @@
+#include "solver/run/describe.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/elliptic/spectral_layout.hpp"
+#include "solver/flow/setup.hpp"
+
+namespace halocline {
+namespace {
+
+template <class Describe>
+std::string join_axes(const Grid& grid, const char* separator, Describe describe) {
+  std::vector<std::string> parts;
+  for (const int d : grid.named_axes()) parts.push_back(describe(d));
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+
+std::string describe_face(const Case& setup, int d, int end) {
+  const WallCondition& wall = setup.walls[d][end];
+  if (setup.grid.axes[d].periodic) return "periodic";
+  if (wall.free_slip) return "free-slip wall";
+  if (wall.velocity == Vec3{}) return "no-slip wall";
+  const auto component = [&](int c) { return fmt::format("{:g}", wall.velocity[c]); };
+  return fmt::format("no-slip wall moving at ({})", join_axes(setup.grid, ", ", component));
+}
+
+std::string describe_axis(const Case& setup, int d) {
+  const Axis& axis = setup.grid.axes[d];
+  const std::string spacing = axis.uniform ? fmt::format("uniform, width {:.4g}", axis.width(0))
+                                           : fmt::format("stretched, least width {:.4g}", axis.min_width());
+  return fmt::format("  {0}         {1:g} to {2:g}, {3}\n  {0}_min     {4}\n  {0}_max     {5}\n",
+                     setup.grid.axis_name(d), axis.faces.front(), axis.faces.back(), spacing,
+                     describe_face(setup, d, 0), describe_face(setup, d, 1));
+}
+
+std::string describe_pressure(const Grid& grid) {
+  const SpectralLayout layout(grid, 1);
+  return join_axes(grid, ", ", [&](int d) {
+    if (d == Z) return (grid.axes[Z].periodic ? "cyclic tridiagonal in " : "tridiagonal in ") + grid.axis_name(d);
+    const AxisMethod method = d == X ? layout.x : layout.y;
+    return (method == AxisMethod::fft ? "FFT in " : method == AxisMethod::matmul ? "matmul in " : "nothing in ") +
+           grid.axis_name(d);
+  });
+}
+
+std::string describe_slabs(const Grid& grid, int ranks) {
+  const int planes = grid.axes[Z].cells();
+  const std::string thinner = planes % ranks == 0 ? "" : fmt::format("{} or ", planes / ranks);
+  return fmt::format("{} of {}{} planes along {}", counted(ranks, "slab"), thinner, ceil_div(planes, ranks),
+                     grid.axis_name(Z));
+}
+
+}  // namespace
+
+std::string describe_bytes(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
+}
+
+std::string describe_case(const Case& setup, int ranks) {
+  const Grid& grid = setup.grid;
+  const Index bytes = FlowMemory::most_bytes(setup, ranks);
+  return fmt::format(
+      "Grid        {} cells\n{}"
+      "Flow        incompressible, viscosity {:g}, second-order staggered finite volumes\n"
+      "Time        Runge-Kutta 3, {}\n"
+      "Pressure    {}\n"
+      "Slabs       {}\n"
+      "Memory      {} per rank ({} bytes)",
+      join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); }),
+      join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), setup.fluid.viscosity,
+      setup.time.dt ? fmt::format("fixed dt {:g}", *setup.time.dt) : fmt::format("adaptive dt, cfl {:g}", setup.time.cfl),
+      describe_pressure(grid), describe_slabs(grid, ranks), describe_bytes(static_cast<double>(bytes)), bytes);
+}
+
+std::string describe_device(const World& world, const Placement& placement) {
+  const std::string ranks = counted(world.size(), "rank");
+  if (!placement.gpu) {
+    return fmt::format("cpu, {} of {} ({})", ranks, counted(placement.threads, "thread"), placement.binding.why_cpu);
+  }
+  return fmt::format("gpu, {} on {}{}", ranks, placement.gpu->name,
+                     placement.binding.shared ? " (shared, so the speed means nothing)" : "");
+}
+
+std::string describe_ranks(const World& world, const Placement& placement) {
+  std::string line = fmt::format("rank {} on {}: ", world.rank(), placement.host);
+  if (const auto& gpu = placement.gpu) {
+    line += fmt::format("bound to GPU {} of {} visible, {}, {}, compute capability {}.{}, {}",
+                        placement.binding.ordinals[world.rank()], placement.visible_gpus, gpu->name, gpu->uuid,
+                        gpu->major, gpu->minor, describe_bytes(static_cast<double>(gpu->memory_bytes)));
+  } else {
+    line += fmt::format("cpu, {}, {} visible", counted(placement.threads, "thread"),
+                        counted(placement.visible_gpus, "GPU"));
+  }
+  return fmt::format("{}", fmt::join(world.gather(line), "\n"));
+}
+
+}  // namespace halocline
