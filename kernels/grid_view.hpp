@@ -66,7 +66,9 @@ struct AxisView {
   template <bool Uniform = false>
   HALOCLINE_HD Spacing spacing(int i) const {
     if constexpr (Uniform) {
-      return uniform_spacing;
+      // Member by member: GCC does not vectorise a loop that copies a whole structure.
+      const Spacing& h = uniform_spacing;
+      return {h.width, h.gap, h.inv_width, h.inv_gap, h.inv_next_width, h.inv_previous_gap};
     } else {
       return {read_only(width + i),   read_only(gap + i),           read_only(inv_width + i),
               read_only(inv_gap + i), read_only(inv_width + i + 1), read_only(inv_gap + i - 1)};

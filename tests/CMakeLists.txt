@@ -1,2 +1,42 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+function(halocline_tests name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE halocline_solver GTest::gmock)
+  # Optimising the tests themselves would only slow the build.
+  target_compile_options(${name} PRIVATE -O1)
+  gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+endfunction()
+
+# These start MPI themselves.
+halocline_tests(
+  unit_tests
+  comm/binding_test.cpp
+  comm/exchange_test.cpp
+  kernels/clock_test.cpp
+  kernels/large_field_test.cpp
+  kernels/matmul_test.cpp
+  solver/case_test.cpp
+  solver/flow_test.cpp
+  solver/poisson_test.cpp
+  solver/schedule_test.cpp
+  support/flow_test.cpp
+  support/unit_main.cpp
+  validation/convergence_test.cpp)
+foreach(ranks 2 3)
+  add_test(NAME UnitTestsOn${ranks}Ranks COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
+                                                 --gtest_filter=ExchangeTest.*/cpu:PoissonTest.*/cpu:ExactFlow.*/cpu)
+  set_tests_properties(UnitTestsOn${ranks}Ranks PROPERTIES TIMEOUT 900)
+endforeach()
+
+# These start the halocline command, which a process that has started MPI may not.
+halocline_tests(command_tests command/restart_test.cpp command/run_test.cpp support/command_test.cpp
+                validation/published_test.cpp validation/ranks_test.cpp)
+target_link_libraries(command_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
+add_dependencies(command_tests halocline)
+
 add_executable(flow_bench bench/flow_bench.cpp)
 target_link_libraries(flow_bench PRIVATE halocline_solver CLI11::CLI11)

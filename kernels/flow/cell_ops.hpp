@@ -24,10 +24,9 @@ struct Divergence {
     unrolled<3>([&](auto d) {
       Cell neighbour = cell;
       neighbour[d] = below[d];
-      const double stored_lower = read_only(field[d] + grid.offset(neighbour));
-      const double stored_upper = read_only(field[d] + here);
-      lower[d] = grid.axis[d].is_below_wall(cell[d] - 1) ? 0 : stored_lower;
-      upper[d] = grid.axis[d].is_above_wall(cell[d] + 1) ? 0 : stored_upper;
+      // Nothing crosses a wall, whatever is stored on it. A factor vectorises where a branch would not.
+      lower[d] = read_only(field[d] + grid.offset(neighbour)) * !grid.axis[d].is_below_wall(cell[d] - 1);
+      upper[d] = read_only(field[d] + here) * !grid.axis[d].is_above_wall(cell[d] + 1);
       totals.value[d] = upper[d] * face_volume(h, d);
     });
     out[here] = divergence(lower, upper, h);

@@ -6,20 +6,23 @@
 
 namespace halocline {
 
-/// Force per unit mass: a constant, or a field where it varies in space.
-struct Force {
-  Vec3 constant;
-  std::array<const double*, 3> field;
+// The two kinds of force per unit mass.
+struct UniformForce {
+  Vec3 value;
 
-  HALOCLINE_HD double at(int component, Index cell) const {
-    return field[component] != nullptr ? read_once(field[component] + cell) : constant[component];
-  }
+  HALOCLINE_HD double at(int component, Index /*cell*/) const { return value[component]; }
+};
+
+struct ForceField {
+  VectorField value;
+
+  HALOCLINE_HD double at(int component, Index cell) const { return read_once(value[component] + cell); }
 };
 
 using RateTally = Tally<0, 1>;
 
 /// Stage 0, 1 or 2 of Wray's low-storage Runge-Kutta scheme: out = u + dt (gamma F + zeta F_before).
-template <int Stage>
+template <int Stage, class Force>
 struct RungeKuttaStage {
   static constexpr double gamma = Stage == 0 ? 8.0 / 15 : Stage == 1 ? 5.0 / 12 : 3.0 / 4;
   static constexpr double zeta = Stage == 0 ? 0 : Stage == 1 ? -17.0 / 60 : -5.0 / 12;

@@ -28,6 +28,12 @@ struct Column {
   int next_y;
 };
 
+/// Offsets of a plane and of the next.
+struct Level {
+  Index here;
+  Index next;
+};
+
 /// What memory holds for the three upper faces of one cell.
 struct StoredVelocity {
   Vec3 predicted;
@@ -49,15 +55,18 @@ struct VelocityView {
     return {row + x.source(i), row + x.source(i + 1), y.source(j + 1) * x.cells + x.source(i)};
   }
 
+  HALOCLINE_HD Level level(int k) const {
+    return {grid.plane_offset(grid.axis[Z].source(k)), grid.plane_offset(grid.axis[Z].source(k + 1))};
+  }
+
   /// Loading is apart from correcting, so that a GPU thread can do other work while the loads fly.
-  HALOCLINE_HD StoredVelocity load(Column at, int k) const {
-    const Index plane = grid.plane_offset(grid.axis[Z].source(k));
-    const double* phi = potential + plane;
-    const double* phi_above = potential + grid.plane_offset(grid.axis[Z].source(k + 1));
-    return {{read_only(predicted[X] + plane + at.here), read_only(predicted[Y] + plane + at.here),
-             read_only(predicted[Z] + plane + at.here)},
-            read_only(phi + at.here),
-            {read_only(phi + at.next_x), read_only(phi + at.next_y), read_only(phi_above + at.here)}};
+  HALOCLINE_HD StoredVelocity load(Column at, Level plane) const {
+    const auto read = [](const double* field, Index level, int place) { return read_only(field + level + place); };
+    return {{read(predicted[X], plane.here, at.here), read(predicted[Y], plane.here, at.here),
+             read(predicted[Z], plane.here, at.here)},
+            read(potential, plane.here, at.here),
+            {read(potential, plane.here, at.next_x), read(potential, plane.here, at.next_y),
+             read(potential, plane.next, at.here)}};
   }
 
   /// u = predicted - grad(potential) + shift. The explicit fma gives every reader the same bits.

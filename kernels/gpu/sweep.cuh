@@ -45,7 +45,7 @@ class TileLoader {
         column_(velocity.column(i_, j_)),
         at_side_wall_(velocity.grid.axis[X].is_wall_face(i_) || velocity.grid.axis[Y].is_wall_face(j_)) {}
 
-  __device__ void load(const VelocityView& velocity, int k) { stored_ = velocity.load(column_, k); }
+  __device__ void load(const VelocityView& velocity, int k) { stored_ = velocity.load(column_, velocity.level(k)); }
 
   __device__ void store(const VelocityView& velocity, int k, double* shared) const {
     Vec3 u = velocity.corrected<UniformPlanes>(stored_, {i_, j_, k});

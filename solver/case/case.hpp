@@ -1,7 +1,7 @@
 // A case as validated values. Vectors are by internal axis: see Grid for 2-D cases.
 #pragma once
 
-#include <filesystem>
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <optional>
@@ -18,6 +18,8 @@ inline constexpr double unlimited = std::numeric_limits<double>::max();
 struct VectorFormula {
   std::array<Formula, 3> components;
   std::string key;
+
+  bool is_uniform() const { return std::ranges::all_of(components, &Formula::is_constant); }
 };
 
 struct Fluid {

@@ -18,8 +18,6 @@ const std::multimap<std::string, std::string> alternatives{
     {"output.steps", "time"},     {"output.steps", "minutes"}, {"output.time", "steps"}, {"output.time", "minutes"},
     {"output.minutes", "steps"},  {"output.minutes", "time"}};
 
-bool is_overridden(const toml::node& node) { return node.source().path && *node.source().path == override_origin; }
-
 /// KEY=VALUE as a document of its own. A value that is no TOML is a bare word or a formula, and so a string.
 toml::table parse_override(const std::string& key, const std::string& value) {
   try {
@@ -38,12 +36,9 @@ void merge(toml::table& table, toml::table& patch, const std::string& section) {
   if (toml::table* existing = table.get_as<toml::table>(name); is_path && existing != nullptr) {
     return merge(*existing, *value.as_table(), section.empty() ? name : section);
   }
-  // --set cannot remove a key, so it displaces the file's alternative to its own.
+  // --set cannot remove a key, so it displaces any alternative to its own.
   const auto [first, last] = alternatives.equal_range(section + "." + name);
-  for (auto rival = first; rival != last; ++rival) {
-    const toml::node* other = table.get(rival->second);
-    if (other != nullptr && !is_overridden(*other)) table.erase(rival->second);
-  }
+  for (auto rival = first; rival != last; ++rival) table.erase(rival->second);
   value.visit([&](auto& concrete) { table.insert_or_assign(name, std::move(concrete)); });
 }
 

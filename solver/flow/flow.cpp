@@ -110,12 +110,15 @@ class Flow final : public Model {
     for_each(backend_, 1, EndStep{control_.data(), rule_, rates_.finish()});
   }
 
-  template <int Stage>
-  void predict(const Fields& from, const Fields& to, typename RungeKuttaStage<Stage>::Totals* totals = nullptr) {
-    const RungeKuttaStage<Stage> stage{vector(to), vector(tendency_), force_, case_.fluid.viscosity,
-                                       &control_.data()->clock.dt};
-    const auto advance_planes = [&](Range planes) { sweep(backend_, view(from), stage, planes, totals); };
-    in_phase(backend_, "momentum", [&] { halos_.overlap(potential_halo(), advance_planes, halo(to)); });
+  template <int Stage, class Totals = NoTally>
+  void predict(const Fields& from, const Fields& to, Totals* totals = nullptr) {
+    const auto predict_with = [&]<class Force>(const Force& force) {
+      const RungeKuttaStage<Stage, Force> stage{vector(to), vector(tendency_), force, case_.fluid.viscosity,
+                                                &control_.data()->clock.dt};
+      const auto advance_planes = [&](Range planes) { sweep(backend_, view(from), stage, planes, totals); };
+      halos_.overlap(potential_halo(), advance_planes, halo(to));
+    };
+    in_phase(backend_, "momentum", [&] { std::visit(predict_with, force_); });
   }
 
   /// Finds the potential and the shift that correct `predicted`.
@@ -183,20 +186,20 @@ class Flow final : public Model {
 
   /// Returns the largest force along each axis.
   Vec3 load_force() {
+    const VectorFormula& force = case_.fluid.force;
     Vec3 largest{};
+    if (force.is_uniform()) {
+      force_ = UniformForce{{force.components[X].value(), force.components[Y].value(), force.components[Z].value()}};
+      for (const int c : {X, Y, Z}) largest[c] = std::abs(force.components[c].value());
+      return largest;
+    }
+    force_ = ForceField{vector(force_fields_)};
     world().agree([&] {
-      for (int field = 0; const int c : {X, Y, Z}) {
-        const Formula& formula = case_.fluid.force.components[c];
-        if (formula.is_constant()) {
-          force_.constant[c] = formula.value();
-          largest[c] = std::abs(formula.value());
-          continue;
-        }
-        force_fields_.fill(field, [&](Range planes, std::span<double> values) {
-          sample_on_faces(case_.fluid.force, c, case_.grid)(planes, values);
+      for (const int c : {X, Y, Z}) {
+        force_fields_.fill(c, [&](Range planes, std::span<double> values) {
+          sample_on_faces(force, c, case_.grid)(planes, values);
           for (const double value : values) largest[c] = std::max(largest[c], std::abs(value));
         });
-        force_.field[c] = force_fields_[field++];
       }
     });
     for (double& value : largest) value = world().max(value);
@@ -230,7 +233,7 @@ class Flow final : public Model {
   Fields potential_{backend_, memory_.layout, 1};
   Fields force_fields_{backend_, memory_.layout, memory_.force_fields};
   Buffer<Backend, FlowControl> control_{backend_, 1};
-  Force force_{};
+  std::variant<UniformForce, ForceField> force_;
   StepRule rule_{};
 
   Halos<Backend> halos_{link_, slab_, case_.grid.plane_size()};

@@ -104,7 +104,7 @@ StepRule step_rule(const Case& setup, const Vec3& max_force) {
 FlowMemory::FlowMemory(const Case& setup, Range planes, int ranks) : layout{planes, setup.grid.plane_size()} {
   const SpectralLayout spectral(setup.grid, planes.size());
   scratch_size = std::max(layout.size(3), spectral.min_scratch());
-  force_fields = static_cast<int>(std::ranges::count(setup.fluid.force.components, false, &Formula::is_constant));
+  force_fields = setup.fluid.force.is_uniform() ? 0 : 3;
   const Index doubles = 3 * scratch_size + layout.size(1) + layout.size(force_fields);
   total_bytes = doubles * Index{sizeof(double)} + poisson_bytes(setup.grid, spectral, ranks);
 }

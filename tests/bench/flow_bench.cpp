@@ -1,6 +1,7 @@
 // Times the step of a case, as a whole and by phase, beside the copy bandwidth of the same device in the same run.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <random>
 
 #include "comm/links.hpp"
 #include "kernels/buffer.hpp"
@@ -33,7 +34,9 @@ double median_seconds(const World& world, int repeats, Work work) {
 template <class Backend>
 double copy_bandwidth(Link<Backend>& link) {
   const Index count = (Index{1} << 27) / (std::is_same_v<Backend, Cpu> ? link.world().size() : 1);
-  const Buffer<Backend, double> from(link.backend(), count);
+  std::vector<double> values(count);
+  std::ranges::generate(values, std::mt19937_64());  // zeros can move faster than real data
+  const Buffer<Backend, double> from(link.backend(), values);
   const Buffer<Backend, double> to(link.backend(), count);
   const std::size_t bytes = from.span().size_bytes();
   const double seconds = median_seconds(link.world(), 9, [&] { link.backend().copy(to.data(), from.data(), bytes); });

@@ -1,0 +1,45 @@
+#include <numeric>
+
+#include "kernels/flow/control_ops.hpp"
+#include "kernels/sweep.hpp"
+#include "solver/grid/field_set.hpp"
+#include "solver/grid/slab_grid.hpp"
+#include "tests/support/device_test.hpp"
+
+namespace halocline {
+namespace {
+
+class LargeField : public DeviceTest {};
+INSTANTIATE_TEST_SUITE_P(, LargeField, testing::Values("gpu"), [](const auto& test) { return test.param; });
+
+Axis unit_cells(int cells) {
+  Axis axis;
+  axis.faces.resize(cells + 1);
+  std::iota(axis.faces.begin(), axis.faces.end(), 0);
+  return axis;
+}
+
+// One field stands for all three components, so that more than 2^31 cells fit on one card.
+TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
+  if (placement.memory_bytes < 40'000'000'000) GTEST_SKIP() << "needs 40 GB";
+  const Grid grid{{unit_cells(1024), unit_cells(1024), unit_cells(2050)}};
+  const Slab slab = grid.slab(0, 1);
+  on_device([&]<class Backend>(Link<Backend>& link) {
+    Backend& backend = link.backend();
+    const SlabGrid<Backend> slab_grid(backend, grid, slab);
+    const FieldSet<Backend> fields(backend, {slab.planes, grid.plane_size()}, 2);
+    const Buffer<Backend, MeasureFlow::Totals> totals(backend, 1);
+    const double marker = 2;
+    backend.copy(fields[0] + grid.cells() - 1, &marker, sizeof marker);
+    const VectorField velocity{fields[0], fields[0], fields[0]};
+
+    const VelocityView view{slab_grid.view(), {}, velocity, fields[1], fields[1]};
+    sweep(backend, view, MeasureFlow{{}, 0}, slab.planes, totals.data());
+    EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow::energy], 6);
+    for_each_cell(backend, slab_grid.view(), Divergence{velocity, fields[1]}, nullptr);
+    EXPECT_EQ(download(backend, fields[1] + grid.cells() - 1, 1).front(), 6);
+  });
+}
+
+}  // namespace
+}  // namespace halocline

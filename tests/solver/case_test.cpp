@@ -1,0 +1,180 @@
+#include "solver/case/case.hpp"
+
+#include <gmock/gmock.h>
+
+#include <numbers>
+
+#include "comm/world.hpp"
+
+namespace halocline {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const std::string channel = R"([constants]
+a_half = "whole / 2"
+whole = 2
+
+[grid]
+cells = [8, 6, "5*whole"]
+size = ["4*pi", 1, "whole"]
+origin = [0, 0, "-a_half"]
+stretch.z = 1.8
+
+[fluid]
+viscosity = "1/100"
+bulk_velocity.x = 1
+
+[boundary]
+x = "periodic"
+z_max = { velocity = [1, 2, 0] }
+y = "Free-Slip"
+
+[time]
+end = 1
+cfl = 0.5
+)";
+
+Case parse(const std::vector<std::string>& overrides = {}) { return parse_case(channel, "c.toml", overrides); }
+
+TEST(Case, ReadsFormulasConditionsAndDefaults) {
+  const Case setup = parse();
+  EXPECT_EQ(setup.grid.cells(), 480);
+  EXPECT_EQ(setup.grid.axes[X].length(), 4 * std::numbers::pi);
+  EXPECT_NEAR(setup.grid.axes[Z].faces[1], std::tanh(1.8 * -0.8) / std::tanh(1.8), 1e-15);
+  EXPECT_EQ(setup.fluid.viscosity, 0.01);
+  EXPECT_EQ(setup.fluid.bulk_velocity[X], 1);
+  EXPECT_TRUE(setup.walls[Y][0].free_slip && setup.walls[Y][1].free_slip);
+  EXPECT_FALSE(setup.walls[Z][0].free_slip);
+  EXPECT_EQ(setup.walls[Z][1].velocity, (Vec3{1, 2, 0}));
+  EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::last_step);
+  EXPECT_EQ(setup.output.checkpoint.unit, Cadence::Unit::minutes);
+  EXPECT_EQ(setup.output.checkpoint.interval, 30);
+  EXPECT_EQ(setup.output.checkpoints_kept, 2);
+}
+
+TEST(Case, TwoDimensionalCaseLiesInXAndZ) {
+  const Case setup = parse_case(R"(
+    grid = { cells = [4, 6], size = [1, 2] }
+    fluid = { viscosity = 1, force = [3, 5] }
+    boundary.x_min.velocity = [0, 7]
+    time.steps = 1)",
+                                "flat.toml");
+  EXPECT_TRUE(setup.grid.axes[Y].is_flat());
+  EXPECT_EQ(setup.grid.axes[Z].cells(), 6);
+  EXPECT_EQ(setup.grid.axis_name(Z), "y");
+  EXPECT_EQ(setup.fluid.force.components[Z].value(), 5);
+  EXPECT_EQ(setup.walls[X][0].velocity, (Vec3{0, 0, 7}));
+}
+
+TEST(Case, OverridesTakeValuesWordsAndFormulas) {
+  const Case setup = parse({"constants.whole=4", "fluid.viscosity=1/whole", "boundary.y=periodic", "output.fields=false",
+                            "initial.velocity=['z<=0?1:2',0,0]", "output.history={time=2}"});
+  EXPECT_EQ(setup.grid.axes[Z].cells(), 20);
+  EXPECT_EQ(setup.fluid.viscosity, 0.25);
+  EXPECT_TRUE(setup.grid.axes[Y].periodic);
+  EXPECT_EQ(Formula::Evaluator(setup.initial.velocity.components[X])({0, 0, 1}), 2);
+  EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::never);
+  EXPECT_EQ(setup.output.history.unit, Cadence::Unit::time);
+}
+
+TEST(Case, OverrideDisplacesItsAlternative) {
+  const Case fixed = parse_case(parse().text, "as run", {"time.dt=0.01", "output.checkpoint.steps=5"});
+  EXPECT_EQ(fixed.time.dt, 0.01);
+  EXPECT_EQ(fixed.output.checkpoint.unit, Cadence::Unit::steps);
+  EXPECT_FALSE(parse_case(fixed.text, "as run", {"time.cfl=0.5"}).time.dt);
+}
+
+TEST(Case, CaseAsRunReadsBackTheSame) {
+  const Case setup = parse({"fluid.viscosity=0.1234567890123456789", "time.end=1e22", "initial.noise=1e-7"});
+  const Case again = parse_case(setup.text, "as run");
+  EXPECT_EQ(again.text, setup.text);
+  EXPECT_EQ(again.fluid.viscosity, setup.fluid.viscosity);
+  EXPECT_THAT(setup.text, HasSubstr("seed = 1"));
+  EXPECT_EQ(parse_case(parse({"time.end=1e15"}).text, "as run").time.end, 1e15);
+}
+
+TEST(Case, ChangesIgnoreSpelling) {
+  EXPECT_TRUE(changes_between(parse(), parse({"time.end=1.0", "boundary.y=free-slip", "initial.seed=1"})).empty());
+  const auto changes = changes_between(parse(), parse({"time.end=2", "constants.whole=4"}));
+  ASSERT_EQ(changes.size(), 2);
+  EXPECT_EQ(changes[0].description, "constants.whole was 2 and is now 4");
+  EXPECT_TRUE(changes[0].alters_result());
+  EXPECT_FALSE(changes[1].alters_result());
+}
+
+TEST(Case, UnknownKeyGivesFileLineAndNearestKey) {
+  EXPECT_THAT([] { parse_case(channel + "step = 3", "c.toml"); },
+              ThrowsMessage<BadInput>(HasSubstr("c.toml:23: time.step is an unknown key. Did you mean 'steps'?")));
+}
+
+TEST(Case, MissingKeysAndBrokenTomlAreNamed) {
+  const auto refused = [](const char* message) { return ThrowsMessage<BadInput>(HasSubstr(message)); };
+  EXPECT_THAT([] { parse_case("", "c.toml"); }, refused("c.toml: grid.cells is missing"));
+  EXPECT_THAT([] { parse_case("\n[grid", "c.toml"); }, refused("c.toml:2: is not valid TOML"));
+  EXPECT_THAT([] { parse_case(channel + "dt = 1", "c.toml"); }, refused("c.toml:22: time.cfl is for an adaptive"));
+  EXPECT_THAT([] { require_slabs(parse().grid, 6); }, refused("at most 5 ranks"));
+}
+
+TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
+  const std::vector<std::pair<const char*, const char*>> table{
+      {"fluid.viscocity=1", "--set: fluid.viscocity is an unknown key. Did you mean 'viscosity'?"},
+      {"fluid.viscosity=-1", "fluid.viscosity must be zero or positive, not -1"},
+      {"fluid.viscosity=nan", "fluid.viscosity must be finite"},
+      {"fluid.viscosity=1/0", "fluid.viscosity must be finite"},
+      {"fluid.viscosity=true", "fluid.viscosity must be a number"},
+      {"fluid.viscosity=1/Re", "'Re' is not known here; the names allowed are pi, a_half, whole"},
+      {"fluid.viscosity=x", "'x' is not known here"},
+      {"fluid.viscosity=0,5", "decimals take a point"},
+      {"fluid.viscosity=2**3", "a power is written ^"},
+      {"fluid.viscosity=(1", "fluid.viscosity = \"(1\" is neither a number nor a valid formula"},
+      {"fluid.viscosity=", "fluid.viscosity"},
+      {"fluid.force=[0,0]", "fluid.force must be a list of 3 values"},
+      {"fluid.force=['sin(t)',0,0]", "fluid.force[0] asks for a value that varies in time"},
+      {"fluid.bulk_velocity.z=1", "fluid.bulk_velocity.z needs boundary.z = \"periodic\""},
+      {"fluid.diffusivity=1", "fluid.diffusivity is not available"},
+      {"initial.velocity=['x=1',0,0]", "a comparison is written =="},
+      {"grid.cells=[8,6,1]", "grid.cells[2] must be a whole number from 2 to"},
+      {"grid.cells=[8.5,6,4]", "grid.cells[0] must be a whole number"},
+      {"grid.cells=[8]", "grid.cells must be a list of 2 or 3 values"},
+      {"grid.cells=[100000,30000,4]", "plane has at most"},
+      {"grid.size=[1,0,1]", "grid.size[1] must be positive"},
+      {"grid.size=[2*pi,1,1]", "formulas in a list quoted"},
+      {"grid.stretch.x=1", "because this axis is periodic"},
+      {"grid.stretch.z=2*s", "1 at s = 1"},
+      {"grid.stretch.z=s+sin(2*pi*s)", "faces rise"},
+      {"grid.stretch.z=100", "faces rise"},
+      {"grid.stretch=1", "grid.stretch must be a table with the keys x, y, z"},
+      {"boundary.y=wall", R"(boundary.y must be "periodic" or "no-slip" or "free-slip", not "wall")"},
+      {"boundary.z=periodic", "boundary.z_max cannot be given"},
+      {"boundary.z_min=periodic", R"(boundary.z_min must be "no-slip" or "free-slip")"},
+      {"boundary.z_min.velocity=[0,0,1]", "flow through a wall"},
+      {"boundary.z_min.velocity=['x',0,0]", "a wall velocity that varies"},
+      {"constants.whole=a_half", "defined through itself"},
+      {"constants.x=1", "constants.x needs another name"},
+      {"time.cfl=1.5", "time.cfl must be above 0 and at most 1"},
+      {"time.dt=0", "time.dt must be positive"},
+      {"time.steps=-1", "time.steps must be a whole number, 0 or more"},
+      {"output.history=10", "output.history must be { steps = N }"},
+      {"output.fields={steps=1,time=1}", "one of steps, time and minutes"},
+      {"output.checkpoint.keep=0", "output.checkpoint.keep must be a whole number from 1"},
+      {"equation=heat", "not available in this version"},
+      {"time", "must be KEY=VALUE"},
+      {"=1", "must be a dotted key"}};
+  for (const auto& row : table) {
+    EXPECT_THAT([&] { parse({row.first}); }, ThrowsMessage<BadInput>(HasSubstr(row.second))) << row.first;
+  }
+}
+
+TEST(Formula, FollowsMathematicalConvention) {
+  const auto value = [](const char* text) { return Formula(text, {}, {}).value(); };
+  EXPECT_EQ(value("-2^2"), -4);
+  EXPECT_EQ(value("2^3^2"), 512);
+  EXPECT_EQ(value("1/2"), 0.5);
+  EXPECT_DOUBLE_EQ(value("log(exp(2))"), 2);
+  EXPECT_EQ(Formula::Evaluator(Formula("exp(-x^2)", {}, {"x"}))({3}), std::exp(-9));
+}
+
+}  // namespace
+}  // namespace halocline

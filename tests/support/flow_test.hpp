@@ -1,0 +1,26 @@
+#pragma once
+
+#include "solver/flow/flow.hpp"
+#include "tests/support/device_test.hpp"
+
+namespace halocline {
+
+/// The end of a run, on this rank's slab.
+struct FlowOutcome {
+  Case setup;
+  Range planes;
+  Clock clock;
+  std::map<std::string, double> initial_results;
+  std::map<std::string, double> results;
+  std::map<std::string, std::vector<double>> fields;  // the velocity on its faces, and p
+};
+
+class FlowTest : public DeviceTest {
+ protected:
+  FlowOutcome run(const std::string& text, const std::vector<std::string>& overrides = {});
+
+  /// The largest difference, over all ranks, between a field and a formula at the field's own points.
+  double error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const;
+};
+
+}  // namespace halocline

@@ -1,0 +1,78 @@
+// The answer depends neither on the number of ranks nor on the device.
+#include <fmt/core.h>
+
+#include "tests/support/command_test.hpp"
+
+namespace halocline {
+namespace {
+
+class SameAnswer : public DeviceCommandTest {
+ protected:
+  /// Compares with one rank on the CPU.
+  void check(const std::string& tables) {
+    write("case.toml", tables + R"toml(
+      [grid]
+      cells = [37, 41, 43]
+      size = [2, 1.5, 1]
+      [fluid]
+      viscosity = 0.002
+      [initial]
+      velocity = ["sin(pi*x)*cos(2*pi*z)", "x*y*z", 0]
+      noise = 0.3
+      [time]
+      steps = 6
+    )toml");
+    ASSERT_EQ(halocline("run case.toml --device cpu --output reference " + options).status, 0);
+    for (const int ranks : GetParam() == "gpu" ? std::vector{1, 2, 4} : std::vector{2, 3, 5, 7}) {
+      run("case.toml --overwrite " + options, ranks);
+      EXPECT_EQ(summary("case.out").at("ranks"), ranks);
+      EXPECT_EQ(summary("case.out").at("device"), GetParam());
+      double largest = difference("reference", "case.out");
+      for (const auto& [name, values] : history("reference")) {
+        largest = max_or_nan(largest, max_difference(history("case.out").at(name), values));
+      }
+      fmt::print("{} ranks: {:.1e}\n", ranks, largest);
+      EXPECT_LT(largest, 1e-11) << ranks << " ranks";
+    }
+  }
+
+  std::string options;
+};
+ON_EACH_DEVICE(SameAnswer);
+
+TEST_P(SameAnswer, Channel) {
+  options = "--set grid.stretch.z=1.5 --set fluid.bulk_velocity.x=1";
+  check(R"(boundary = { x = "periodic", y = "periodic", z_max.velocity = [0, 0.5, 0] })");
+}
+
+TEST_P(SameAnswer, PeriodicBox) {
+  options = "--set fluid.force=[0,1,0] --set fluid.bulk_velocity.z=0.5";
+  check(R"(boundary = { x = "periodic", y = "periodic", z = "periodic" })");
+}
+
+TEST_P(SameAnswer, ClosedBoxWithEveryKindOfWall) {
+  options = R"(--set 'grid.stretch={x=1,y="(s+s^2)/2",z=1.2}' --set 'fluid.force=["z","x*y",0]')";
+  check(R"(boundary = { x_min = "free-slip", y_max.velocity = [1, 0, -1], z_min = "free-slip" })");
+}
+
+TEST_P(SameAnswer, SideWallsWithPeriodicZ) {
+  options = "--set grid.stretch.x=1";
+  check(R"(boundary = { x_max.velocity = [0, 1, 1], y = "periodic", z = "periodic" })");
+}
+
+class Examples : public DeviceCommandTest {};
+ON_EACH_DEVICE(Examples);
+
+TEST_P(Examples, EachRunsAlikeOnThinSlabs) {
+  for (const std::string& name : names_in("inputs")) {
+    const bool is_flat = halocline("check inputs/" + name).out.find("z_min") == std::string::npos;
+    const std::string arguments =
+        fmt::format("inputs/{} --overwrite --set time.steps=4 --set grid.cells=[{}]", name, is_flat ? "20,7" : "20,9,7");
+    run(arguments + " --output one");
+    run(arguments + " --output three", 3);
+    EXPECT_LT(difference("one", "three"), 1e-11) << name;
+  }
+}
+
+}  // namespace
+}  // namespace halocline
