@@ -2,6 +2,8 @@
 // Face i of an axis lies between cells i and i + 1.
 #pragma once
 
+#include <climits>
+
 #include "kernels/portable.hpp"
 
 namespace halocline {
@@ -33,35 +35,49 @@ HALOCLINE_HD double face_volume(const Spacings& h, int axis) {
 /// What lies past an end of the slab: a wall, its own other end, or a copy of another rank's planes.
 enum class End { wall, wrap, halo };
 
-struct AxisView {
+/// The two ends of an axis, as thresholds: kernels ask about them on every plane, and must not branch.
+class Ends {
+ public:
+  Ends() = default;
+  Ends(int cells, End low, End high)
+      : cells_(cells),
+        below_(low == End::wall ? 0 : low == End::wrap ? cells - 1 : -1),
+        period_(high == End::wrap ? cells : 0),
+        highest_(high == End::halo ? INT_MAX : cells - 1),
+        low_wall_(low == End::wall ? 0 : INT_MIN),
+        high_wall_(high == End::wall ? cells : INT_MAX) {}
+
+  /// The stored cell that stands for cell i, which may lie past an end.
+  HALOCLINE_HD int source(int i) const {
+    const int above = i - period_ < highest_ ? i - period_ : highest_;
+    const int inside = i < cells_ ? i : above;
+    return i < 0 ? below_ : inside;
+  }
+
+  HALOCLINE_HD bool wraps() const { return period_ > 0; }
+  HALOCLINE_HD bool is_below_wall(int i) const { return i < low_wall_; }
+  HALOCLINE_HD bool is_above_wall(int i) const { return i >= high_wall_; }
+  /// Whether face i lies on a wall, or past one.
+  HALOCLINE_HD bool is_wall_face(int i) const { return is_below_wall(i) || is_above_wall(i + 1); }
+
+ private:
+  int cells_ = 0;
+  int below_ = 0;
+  int period_ = 0;
+  int highest_ = 0;
+  int low_wall_ = 0;
+  int high_wall_ = 0;
+};
+
+struct AxisView : Ends {
   int cells;
-  End low;
-  End high;
   bool uniform;
   Spacing uniform_spacing;
-  // Tables from index -1 to cells.
+  // Tables that give the spacing of cells -1 to `cells`.
   const double* width;
   const double* gap;
   const double* inv_width;
   const double* inv_gap;
-
-  /// The stored cell that stands for cell i, which may lie past an end.
-  HALOCLINE_HD int source(int i) const {
-    if (i < 0) return low == End::wall ? 0 : low == End::wrap ? cells - 1 : i;
-    if (i < cells || high == End::halo) return i;
-    if (high == End::wall) return cells - 1;
-    return cells == 1 ? 0 : i - cells;
-  }
-
-  HALOCLINE_HD bool is_below_wall(int i) const { return i < 0 && low == End::wall; }
-  HALOCLINE_HD bool is_above_wall(int i) const { return i >= cells && high == End::wall; }
-  /// Whether face i lies on a wall, or past one.
-  HALOCLINE_HD bool is_wall_face(int i) const { return is_below_wall(i) || is_above_wall(i + 1); }
-
-  template <bool Uniform = false>
-  HALOCLINE_HD double inv_gap_at(int i) const {
-    return Uniform ? uniform_spacing.inv_gap : read_only(inv_gap + i);
-  }
 
   template <bool Uniform = false>
   HALOCLINE_HD Spacing spacing(int i) const {
@@ -87,7 +103,7 @@ struct GridView {
   /// Planes without stretching are the common case; kernels for it keep their x and y lengths as constants.
   bool has_uniform_planes() const { return axis[X].uniform && axis[Y].uniform; }
   /// A plane of one row that is its own neighbour, as in a 2-D case.
-  bool is_flat() const { return axis[Y].cells == 1 && axis[Y].low == End::wrap; }
+  bool is_flat() const { return axis[Y].cells == 1 && axis[Y].wraps(); }
 
   template <bool UniformPlanes = false>
   HALOCLINE_HD Spacings spacings(Cell cell) const {

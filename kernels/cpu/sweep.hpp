@@ -39,10 +39,11 @@ class Strip {
   void fill_row(const VelocityView& velocity, int j, int k) {
     double* const out = row(j, k);
     const Index stride = component_stride_;
+    const Vec3 shift = *velocity.shift;
     const Level level = velocity.level(k);
     const auto store = [&](int i, const Vec3& u) { unrolled<3>([&](auto c) { out[c * stride + i] = u[c]; }); };
     const auto corrected = [&](int i, Column column) {
-      return velocity.corrected<UniformPlanes>(velocity.load(column, level), {i, j, k});
+      return velocity.load(column, level).corrected(velocity.grid.spacings<UniformPlanes>({i, j, k}), shift);
     };
     const auto& axis = velocity.grid.axis;
     const int last = axis[X].cells - 1;

@@ -37,22 +37,26 @@ struct RungeKuttaStage {
   double viscosity;
   const double* dt;
 
-  HALOCLINE_HD Vec3 load(Index cell) const {
-    Vec3 before{};
-    if constexpr (!is_first) unrolled<3>([&](auto c) { before[c] = read_once(tendency[c] + cell); });
-    return before;
+  struct Loaded {
+    Vec3 before;
+    double dt;
+  };
+
+  HALOCLINE_HD Loaded load(Index cell) const {
+    Loaded loaded{{}, read_only(dt)};
+    if constexpr (!is_first) unrolled<3>([&](auto c) { loaded.before[c] = read_once(tendency[c] + cell); });
+    return loaded;
   }
 
-  HALOCLINE_HD Totals operator()(const Neighbourhood& u, const Spacings& h, Index cell, const Vec3& before) const {
+  HALOCLINE_HD Totals operator()(const Neighbourhood& u, const Spacings& h, Index cell, const Loaded& loaded) const {
     Totals totals;
     if constexpr (is_last) totals.value[0] = stability_rate(u, h, viscosity);
     Vec3 now;
     unrolled<3>([&](auto c) { now[c] = acceleration<decltype(c)::value>(u, h, viscosity) + force.at(c, cell); });
     const Vec3 start = upper_faces(u);
-    const double step = read_only(dt);
     unrolled<3>([&](auto c) {
-      const double slope = is_first ? gamma * now[c] : gamma * now[c] + zeta * before[c];
-      write_once(out[c] + cell, start[c] + step * slope);
+      const double slope = is_first ? gamma * now[c] : gamma * now[c] + zeta * loaded.before[c];
+      write_once(out[c] + cell, start[c] + loaded.dt * slope);
       if constexpr (!is_last) write_once(tendency[c] + cell, now[c]);
     });
     return totals;

@@ -10,13 +10,13 @@ namespace halocline {
 
 using VectorField = std::array<double*, 3>;
 
-/// An impermeable wall. The cell behind it holds mirror * inner + 2 * velocity.
+/// An impermeable wall. The cell behind it holds mirror * inner + offset.
 struct Wall {
   double mirror;  // -1 for no slip, 1 for free slip
-  Vec3 velocity;
+  Vec3 offset;    // twice the wall's velocity
 
   HALOCLINE_HD Vec3 ghost(Vec3 inner) const {
-    unrolled<3>([&](auto c) { inner[c] = std::fma(mirror, inner[c], 2 * velocity[c]); });
+    unrolled<3>([&](auto c) { inner[c] = std::fma(mirror, inner[c], offset[c]); });
     return inner;
   }
 };
@@ -39,6 +39,13 @@ struct StoredVelocity {
   Vec3 predicted;
   double potential;
   Vec3 next_potential;
+
+  /// u = predicted - grad(potential) + shift. The explicit fma gives every reader the same bits.
+  HALOCLINE_HD Vec3 corrected(const Spacings& h, const Vec3& shift) const {
+    Vec3 u;
+    unrolled<3>([&](auto c) { u[c] = std::fma(potential - next_potential[c], h[c].inv_gap, predicted[c]) + shift[c]; });
+    return u;
+  }
 };
 
 struct VelocityView {
@@ -46,7 +53,7 @@ struct VelocityView {
   std::array<std::array<Wall, 2>, 3> walls;  // by axis; low, then high
   VectorField predicted;
   const double* potential;
-  const double* shift;  // three values
+  const Vec3* shift;
 
   HALOCLINE_HD Column column(int i, int j) const {
     const AxisView& x = grid.axis[X];
@@ -67,17 +74,6 @@ struct VelocityView {
             read(potential, plane.here, at.here),
             {read(potential, plane.here, at.next_x), read(potential, plane.here, at.next_y),
              read(potential, plane.next, at.here)}};
-  }
-
-  /// u = predicted - grad(potential) + shift. The explicit fma gives every reader the same bits.
-  template <bool UniformPlanes>
-  HALOCLINE_HD Vec3 corrected(const StoredVelocity& stored, Cell cell) const {
-    Vec3 u;
-    unrolled<3>([&](auto c) {
-      const double inv_gap = grid.axis[c].template inv_gap_at<(UniformPlanes && c != Z)>(cell[c]);
-      u[c] = std::fma(stored.potential - stored.next_potential[c], inv_gap, stored.predicted[c]) + read_only(shift + c);
-    });
-    return u;
   }
 
   /// Turns the corrected velocity of a cell's source into the cell's own. It changes cells with a wall face alone.

@@ -33,30 +33,67 @@ struct Tile {
   __device__ static int plane(int k) { return (k & (ring - 1)) * 3 * size; }
 };
 
-/// Brings one cell of the tile into shared memory, plane after plane.
+/// The most planes that a block marches through.
+inline constexpr int max_run = T_RUN;
+
+/// The small values that a block needs on every plane. They are in shared memory, because a load from global memory
+/// would queue behind those of the next plane, even where it hits the cache.
 template <class Tile, bool UniformPlanes>
+struct TileConstants {
+  alignas(16) Spacing x[Tile::width + 2];
+  alignas(16) Spacing y[Tile::height + 2];
+  alignas(16) Spacing z[max_run + 2];
+  Vec3 shift;
+
+  /// By all threads, before a barrier.
+  __device__ void load(const VelocityView& velocity, Cell corner) {
+    const auto tabulate = [&](Spacing* table, int count, int d) {
+      const AxisView& axis = velocity.grid.axis[d];
+      for (int n = threadIdx.x; n < count + 2; n += Tile::threads) {
+        table[n] = axis.spacing(min(corner[d] - 1 + n, axis.cells));
+      }
+    };
+    if constexpr (!UniformPlanes) tabulate(x, Tile::width, X), tabulate(y, Tile::height, Y);
+    tabulate(z, max_run, Z);
+    if (threadIdx.x == 0) shift = *velocity.shift;
+  }
+
+  /// `cell` and `plane` count from the corner.
+  __device__ Spacings spacings(const GridView& grid, int2 cell, int plane) const {
+    if constexpr (UniformPlanes) {
+      return {grid.axis[X].uniform_spacing, grid.axis[Y].uniform_spacing, z[plane + 1]};
+    } else {
+      return {x[cell.x + 1], y[cell.y + 1], z[plane + 1]};
+    }
+  }
+};
+
+/// Brings one cell of the tile into shared memory, plane after plane.
+template <class Tile>
 class TileLoader {
  public:
   // A tile may overhang the grid; cells past the first ghost repeat it.
-  __device__ TileLoader(const VelocityView& velocity, int2 corner, int2 cell)
-      : i_(min(corner.x + cell.x, velocity.grid.axis[X].cells)),
-        j_(min(corner.y + cell.y, velocity.grid.axis[Y].cells)),
-        slot_(Tile::slot(cell)),
+  __device__ TileLoader(const VelocityView& velocity, Cell corner, int2 cell)
+      : cell_(cell),
+        i_(min(corner[X] + cell.x, velocity.grid.axis[X].cells)),
+        j_(min(corner[Y] + cell.y, velocity.grid.axis[Y].cells)),
         column_(velocity.column(i_, j_)),
         at_side_wall_(velocity.grid.axis[X].is_wall_face(i_) || velocity.grid.axis[Y].is_wall_face(j_)) {}
 
-  __device__ void load(const VelocityView& velocity, int k) { stored_ = velocity.load(column_, velocity.level(k)); }
+  __device__ void load(const VelocityView& velocity, Level level) { stored_ = velocity.load(column_, level); }
 
-  __device__ void store(const VelocityView& velocity, int k, double* shared) const {
-    Vec3 u = velocity.corrected<UniformPlanes>(stored_, {i_, j_, k});
+  template <class Constants>
+  __device__ void store(const VelocityView& velocity, const Constants& constants, int first_plane, int k,
+                        double* ring) const {
+    Vec3 u = stored_.corrected(constants.spacings(velocity.grid, cell_, k - first_plane), constants.shift);
     if (at_side_wall_ || velocity.grid.axis[Z].is_wall_face(k)) u = velocity.with_walls(u, {i_, j_, k});
-    unrolled<3>([&](auto c) { shared[Tile::plane(k) + c * Tile::size + slot_] = u[c]; });
+    unrolled<3>([&](auto c) { ring[Tile::plane(k) + c * Tile::size + Tile::slot(cell_)] = u[c]; });
   }
 
  private:
+  int2 cell_;
   int i_;
   int j_;
-  int slot_;
   Column column_;
   bool at_side_wall_;
   StoredVelocity stored_;
@@ -65,7 +102,8 @@ class TileLoader {
 template <class Tile, bool UniformPlanes, class Op>
 __global__ void __launch_bounds__(Tile::threads, UniformPlanes ? T_BLOCKS : 512 / Tile::threads)
     sweep_tiles(const VelocityView velocity, const Op op, const Tasks tasks, typename Op::Totals* partials) {
-  extern __shared__ double shared[];
+  extern __shared__ double ring[];
+  __shared__ TileConstants<Tile, UniformPlanes> constants;
   const GridView& grid = velocity.grid;
   const int2 own_cell = Tile::own_cell(threadIdx.x);
   const bool has_rim = threadIdx.x < Tile::rim_cells;
@@ -73,42 +111,64 @@ __global__ void __launch_bounds__(Tile::threads, UniformPlanes ? T_BLOCKS : 512 
   typename Op::Totals totals;
 
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
-    const int2 corner{tasks.tile_of(task) % tiles_x * Tile::width, tasks.tile_of(task) / tiles_x * Tile::height};
     const Range planes = tasks.planes_of(task);
-    const int i = corner.x + own_cell.x;
-    const int j = corner.y + own_cell.y;
+    const int tile = tasks.tile_of(task);
+    const Cell corner{tile % tiles_x * Tile::width, tile / tiles_x * Tile::height, planes.begin};
+    const int i = corner[X] + own_cell.x;
+    const int j = corner[Y] + own_cell.y;
     const bool inside = i < grid.axis[X].cells && j < grid.axis[Y].cells;
 
-    TileLoader<Tile, UniformPlanes> own(velocity, corner, own_cell);
-    TileLoader<Tile, UniformPlanes> rim(velocity, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
+    TileLoader<Tile> own(velocity, corner, own_cell);
+    TileLoader<Tile> rim(velocity, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
     const auto load = [&](int k) {
-      own.load(velocity, k);
-      if (has_rim) rim.load(velocity, k);
+      const Level level = velocity.level(k);
+      own.load(velocity, level);
+      if (has_rim) rim.load(velocity, level);
     };
     const auto store = [&](int k) {
-      own.store(velocity, k, shared);
-      if (has_rim) rim.store(velocity, k, shared);
+      own.store(velocity, constants, planes.begin, k, ring);
+      if (has_rim) rim.store(velocity, constants, planes.begin, k, ring);
     };
 
     load(planes.begin - 1);
+    constants.load(velocity, corner);
+    __syncthreads();
     store(planes.begin - 1);
     load(planes.begin);
     store(planes.begin);
     load(planes.begin + 1);
-    for (int k = planes.begin; k < planes.end; ++k) {
+    Index offset = grid.offset({i, j, planes.begin});
+    decltype(op.load(offset)) next{};
+#ifndef T_LATE
+    if (inside) next = op.load(offset);
+#endif
+    for (int k = planes.begin; k < planes.end; ++k, offset += grid.plane_size()) {
       store(k + 1);
-      const Index offset = grid.offset({i, j, k});
-      decltype(op.load(offset)) loaded{};
-      if (inside) loaded = op.load(offset);
+#ifdef T_LATE
+      if (inside) next = op.load(offset);
+#endif
+      const auto loaded = next;
       // These loads fly while this plane is computed.
-      if (k + 1 < planes.end) load(k + 2);
+      if (k + 1 < planes.end) {
+        load(k + 2);
+#ifndef T_LATE
+        if (inside) next = op.load(offset + grid.plane_size());
+#endif
+      }
+#ifdef T_PREFETCH
+      if (inside && k + T_PREFETCH < planes.end && threadIdx.x % 4 == 0) {
+        const Index ahead = offset + Index{grid.plane_size()} * (T_PREFETCH + 1);
+        unrolled<3>([&](auto c) { asm volatile("prefetch.global.L2 [%0];" ::"l"(velocity.predicted[c] + ahead)); });
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(velocity.potential + ahead + grid.plane_size()));
+      }
+#endif
       __syncthreads();
       if (inside) {
-        const double* at = shared + Tile::slot(own_cell);
+        const double* at = ring + Tile::slot(own_cell);
         const Neighbourhood u{{at + Tile::plane(k - 1), at + Tile::plane(k), at + Tile::plane(k + 1)},
                               Tile::rim_rows * Tile::pitch,
                               Tile::size};
-        totals.add(op(u, grid.spacings<UniformPlanes>({i, j, k}), offset, loaded));
+        totals.add(op(u, constants.spacings(grid, own_cell, k - planes.begin), offset, loaded));
       }
     }
     __syncthreads();
@@ -121,7 +181,7 @@ void sweep_with(Gpu& gpu, const VelocityView& velocity, const Op& op, Range plan
   const GridView& grid = velocity.grid;
   const int tiles = ceil_div(grid.axis[X].cells, Tile::width) * ceil_div(grid.axis[Y].cells, Tile::height);
   const auto kernel = grid.has_uniform_planes() ? sweep_tiles<Tile, true, Op> : sweep_tiles<Tile, false, Op>;
-  launch_tasks(gpu, kernel, Tile::threads, Tile::bytes, Tasks(tiles, planes, T_RUN), totals, velocity, op);
+  launch_tasks(gpu, kernel, Tile::threads, Tile::bytes, Tasks(tiles, planes, max_run), totals, velocity, op);
 }
 
 template <class Op>

@@ -213,7 +213,7 @@ class Flow final : public Model {
   static HaloFields halo(const Fields& set) { return {{set[X], set[Y], set[Z]}}; }
   HaloFields potential_halo() const { return {{potential_[0]}, ghost_planes_above}; }
   VelocityView view(const Fields& predicted) const {
-    return {grid_.view(), walls_of(case_), vector(predicted), potential_[0], control_.data()->shift.data()};
+    return {grid_.view(), walls_of(case_), vector(predicted), potential_[0], &control_.data()->shift};
   }
   std::string impulse_name(int c) const { return "bulk_impulse_" + case_.grid.axis_name(c); }
   FlowControl read_control() { return download(backend_, control_.data(), 1).front(); }

@@ -79,7 +79,8 @@ std::array<std::array<Wall, 2>, 3> walls_of(const Case& setup) {
   std::array<std::array<Wall, 2>, 3> walls{};
   for (const int d : {X, Y, Z}) {
     for (const int end : {0, 1}) {
-      walls[d][end] = {setup.walls[d][end].free_slip ? 1.0 : -1.0, setup.walls[d][end].velocity};
+      const auto& [free_slip, velocity] = setup.walls[d][end];
+      walls[d][end] = {free_slip ? 1.0 : -1.0, {2 * velocity[X], 2 * velocity[Y], 2 * velocity[Z]}};
     }
   }
   return walls;

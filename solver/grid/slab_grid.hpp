@@ -30,18 +30,11 @@ class SlabGrid {
     };
     const auto table = [&](double Spacing::*length) {
       std::vector<double> values;
-      for (int i = cells.begin - 1; i <= cells.end; ++i) values.push_back(spacing(i).*length);
-      return tables_.emplace_back(backend, values).data() + 1;
+      for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(spacing(i).*length);
+      return tables_.emplace_back(backend, values).data() + 2;
     };
-    return {.cells = cells.size(),
-            .low = low,
-            .high = high,
-            .uniform = axis.uniform,
-            .uniform_spacing = spacing(0),
-            .width = table(&Spacing::width),
-            .gap = table(&Spacing::gap),
-            .inv_width = table(&Spacing::inv_width),
-            .inv_gap = table(&Spacing::inv_gap)};
+    return {Ends(cells.size(), low, high), cells.size(), axis.uniform, spacing(0), table(&Spacing::width),
+            table(&Spacing::gap), table(&Spacing::inv_width), table(&Spacing::inv_gap)};
   }
 
   std::vector<Buffer<Backend, double>> tables_;

@@ -29,11 +29,12 @@ TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
     const SlabGrid<Backend> slab_grid(backend, grid, slab);
     const FieldSet<Backend> fields(backend, {slab.planes, grid.plane_size()}, 2);
     const Buffer<Backend, MeasureFlow::Totals> totals(backend, 1);
+    const Buffer<Backend, Vec3> shift(backend, 1);
     const double marker = 2;
     backend.copy(fields[0] + grid.cells() - 1, &marker, sizeof marker);
     const VectorField velocity{fields[0], fields[0], fields[0]};
 
-    const VelocityView view{slab_grid.view(), {}, velocity, fields[1], fields[1]};
+    const VelocityView view{slab_grid.view(), {}, velocity, fields[1], shift.data()};
     sweep(backend, view, MeasureFlow{{}, 0}, slab.planes, totals.data());
     EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow::energy], 6);
     for_each_cell(backend, slab_grid.view(), Divergence{velocity, fields[1]}, nullptr);
