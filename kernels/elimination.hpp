@@ -9,6 +9,19 @@
 
 namespace halocline {
 
+/// 1 / x to the last bit or so, for an x that is far from overflow and underflow.
+HALOCLINE_HD double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  // A full division calls a routine for those extremes, which costs registers even where it never runs.
+  double guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  const double error = fma(-x, guess, 1.0);
+  return fma(guess, fma(error, error, error), guess);
+#else
+  return 1 / x;
+#endif
+}
+
 /// The real and imaginary parts of a Fourier mode, which share one matrix.
 struct alignas(16) Pair {
   double re;
@@ -50,7 +63,8 @@ HALOCLINE_HD Affine<Value> with_below(const Affine<Value>& f, const Affine<Value
 template <class Value>
 HALOCLINE_HD Affine<Value> eliminate(const Affine<Value>& previous, const TridiagonalRow& row, double eigenvalue,
                                      Value rhs) {
-  const double inv_pivot = 1 / (row.diagonal + (eigenvalue == 0 ? row.pin : eigenvalue) + row.lower * previous.above);
+  const double inv_pivot =
+      reciprocal(row.diagonal + (eigenvalue == 0 ? row.pin : eigenvalue) + row.lower * previous.above);
   return {inv_pivot * (rhs + -row.lower * previous.constant), -inv_pivot * row.lower * previous.below,
           -inv_pivot * row.upper};
 }
@@ -58,7 +72,7 @@ HALOCLINE_HD Affine<Value> eliminate(const Affine<Value>& previous, const Tridia
 /// The first unknown of an upper segment, in terms of the neighbours that it and the lower segment have together.
 template <class Value>
 HALOCLINE_HD Affine<Value> junction(const Affine<Value>& lower_last, const Affine<Value>& upper_first) {
-  const double gain = 1 / (1 - lower_last.above * upper_first.below);
+  const double gain = reciprocal(1 - lower_last.above * upper_first.below);
   return {gain * (upper_first.constant + upper_first.below * lower_last.constant),
           gain * upper_first.below * lower_last.below, gain * upper_first.above};
 }

@@ -41,7 +41,9 @@ class Ends {
   Ends() = default;
   Ends(int cells, End low, End high)
       : cells_(cells),
-        below_(low == End::wall ? 0 : low == End::wrap ? cells - 1 : -1),
+        below_(low == End::wall   ? 0
+               : low == End::wrap ? cells - 1
+                                  : -1),
         period_(high == End::wrap ? cells : 0),
         highest_(high == End::halo ? INT_MAX : cells - 1),
         low_wall_(low == End::wall ? 0 : INT_MIN),
@@ -97,7 +99,7 @@ struct GridView {
 
   HALOCLINE_HD int plane_size() const { return axis[X].cells * axis[Y].cells; }
   HALOCLINE_HD Index plane_offset(int k) const { return Index{k} * plane_size(); }
-  HALOCLINE_HD Index offset(Cell cell) const { return plane_offset(cell[Z]) + cell[Y] * axis[X].cells + cell[X]; }
+  HALOCLINE_HD Index offset(Cell cell) const { return plane_offset(cell[Z]) + Index{cell[Y]} * axis[X].cells + cell[X]; }
   HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
 
   /// Planes without stretching are the common case; kernels for it keep their x and y lengths as constants.

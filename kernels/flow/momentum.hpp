@@ -17,8 +17,8 @@ struct Side {
 /// nu * laplace(u) - div(u u) for component C.
 ///
 /// The control volume is half of each cell beside the face, and its carriers are those cells' own fluxes, weighted by
-/// width. It is then free of divergence when they are, which lets the flux form be written with differences. The carried
-/// value is a plain mean on any grid, so advection conserves kinetic energy.
+/// width. It is then free of divergence when they are, which lets the flux form be written with differences. The
+/// carried value is a plain mean on any grid, so advection conserves kinetic energy.
 template <int C>
 HALOCLINE_HD double acceleration(const Neighbourhood& u, const Spacings& h, double viscosity) {
   const double own_share = 0.25 * h[C].width * h[C].inv_gap;
@@ -52,7 +52,8 @@ HALOCLINE_HD double divergence(const Vec3& lower_faces, const Vec3& upper_faces,
 HALOCLINE_HD Vec3 upper_faces(const Neighbourhood& u) { return {u(X), u(Y), u(Z)}; }
 HALOCLINE_HD Vec3 lower_faces(const Neighbourhood& u) { return {u(X, -unit(X)), u(Y, -unit(Y)), u(Z, -unit(Z))}; }
 
-/// The cell's part of the integral of |grad u|^2. Times the viscosity, it is exactly what diffusion takes from the energy.
+/// The cell's part of the integral of |grad u|^2. Times the viscosity, it is exactly what diffusion takes from the
+/// energy.
 HALOCLINE_HD double integrated_squared_gradient(const Neighbourhood& u, const Spacings& h) {
   double sum = 0;
   unrolled<3>([&](auto c) {

@@ -42,6 +42,10 @@ struct RungeKuttaStage {
     double dt;
   };
 
+  HALOCLINE_HD void prepare(Index cell) const {
+    if constexpr (!is_first) unrolled<3>([&](auto c) { prefetch(tendency[c] + cell); });
+  }
+
   HALOCLINE_HD Loaded load(Index cell) const {
     Loaded loaded{{}, read_only(dt)};
     if constexpr (!is_first) unrolled<3>([&](auto c) { loaded.before[c] = read_once(tendency[c] + cell); });
@@ -66,6 +70,7 @@ struct RungeKuttaStage {
 /// The base of an operation that reads the velocity alone.
 struct LoadsNothing {
   struct Nothing {};
+  HALOCLINE_HD static void prepare(Index /*cell*/) {}
   HALOCLINE_HD static Nothing load(Index /*cell*/) { return {}; }
 };
 

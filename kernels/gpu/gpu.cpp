@@ -16,6 +16,7 @@ void check(cudaError_t status, const char* action) {
 
 Gpu::Gpu(int ordinal) {
   check(cudaSetDevice(ordinal), "select the GPU");
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "count multiprocessors");
   check(cudaStreamCreateWithFlags(stream_.receiver(), cudaStreamNonBlocking), "create a stream");
   partials_ = allocate(std::size_t{max_partials} * max_partial_bytes);
 }

@@ -37,9 +37,11 @@ class Gpu : public BackendAccounts {
   static Handle<const char*, end_trace> trace(const char* name);
 
   cudaStream_t stream() const { return stream_.get(); }
+  int multiprocessors() const { return multiprocessors_; }
   void* partials() const { return partials_.get(); }
 
  private:
+  int multiprocessors_ = 0;
   Stream stream_;
   Memory partials_;
 };

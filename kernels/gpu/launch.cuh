@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/gpu/gpu.hpp"
-#include "kernels/portable.hpp"
 #include "kernels/gpu/tune.hpp"
+#include "kernels/portable.hpp"
 
 namespace halocline {
 

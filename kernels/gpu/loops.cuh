@@ -78,7 +78,7 @@ void launch_tasks(Gpu& gpu, Kernel kernel, int threads, std::size_t shared_bytes
 inline constexpr int cell_threads = 256;
 
 template <bool UniformPlanes, class Op>
-__global__ void __launch_bounds__(cell_threads)
+__global__ void __launch_bounds__(cell_threads, T_CB)
     visit_cells(const GridView grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   typename Op::Totals totals;
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {

@@ -138,30 +138,20 @@ __global__ void __launch_bounds__(Tile::threads, UniformPlanes ? T_BLOCKS : 512 
     store(planes.begin);
     load(planes.begin + 1);
     Index offset = grid.offset({i, j, planes.begin});
-    decltype(op.load(offset)) next{};
-#ifndef T_LATE
-    if (inside) next = op.load(offset);
-#endif
     for (int k = planes.begin; k < planes.end; ++k, offset += grid.plane_size()) {
       store(k + 1);
-#ifdef T_LATE
-      if (inside) next = op.load(offset);
-#endif
-      const auto loaded = next;
+      decltype(op.load(offset)) loaded{};
+      if (inside) loaded = op.load(offset);
       // These loads fly while this plane is computed.
-      if (k + 1 < planes.end) {
-        load(k + 2);
-#ifndef T_LATE
-        if (inside) next = op.load(offset + grid.plane_size());
-#endif
+      if (k + 1 < planes.end) load(k + 2);
+      if (inside && threadIdx.x % T_PFL == 0) {
+        if (T_PF && k + T_PF < planes.end) {
+          const Index ahead = offset + Index{grid.plane_size()} * (T_PF + 1);
+          unrolled<3>([&](auto c) { prefetch(velocity.predicted[c] + ahead); });
+          prefetch(velocity.potential + ahead + grid.plane_size());
+        }
+        if (T_PFO && k + T_PFO < planes.end) op.prepare(offset + Index{grid.plane_size()} * T_PFO);
       }
-#ifdef T_PREFETCH
-      if (inside && k + T_PREFETCH < planes.end && threadIdx.x % 4 == 0) {
-        const Index ahead = offset + Index{grid.plane_size()} * (T_PREFETCH + 1);
-        unrolled<3>([&](auto c) { asm volatile("prefetch.global.L2 [%0];" ::"l"(velocity.predicted[c] + ahead)); });
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(velocity.potential + ahead + grid.plane_size()));
-      }
-#endif
       __syncthreads();
       if (inside) {
         const double* at = ring + Tile::slot(own_cell);

@@ -31,59 +31,82 @@ struct CondenseColumn {
 
 constexpr int thread_rows = T_ROWS;
 constexpr int block_threads = T_TRI_THREADS;
-static_assert(block_threads / (max_segment_rows / thread_rows) >= 4, "rows of a block must fill memory sectors");
+constexpr int blocks_per_multiprocessor = T_TRI_BLOCKS;
+constexpr int max_depth = max_segment_rows / thread_rows;
 
-/// A block is `depth` threads along z for each of `width` columns.
+/// A block is `depth` threads along z for each of `width` columns. `count` blocks stride over one segment's columns.
 struct BlockShape {
   int width;
   int depth;
+  int count;
 };
 
 /// Reads and writes memory once: each thread condenses its rows in registers, one thread a column joins them, and
 /// each thread solves its own.
 template <class Value>
-__global__ void __launch_bounds__(block_threads, T_TRI_BLOCKS)
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     solve_in_registers(const Tridiagonals<Value> systems, const Neighbours<Value>* outer, const BlockShape shape) {
+  __shared__ TridiagonalRow matrix[thread_rows][max_depth];
   __shared__ Segment<Value> segments[block_threads];
   __shared__ Neighbours<Value> neighbours[block_threads];
-  const int bands = ceil_div(systems.columns, shape.width);
-  const int segment = blockIdx.x / bands;
-  const int column = blockIdx.x % bands * shape.width + threadIdx.x % shape.width;
+  const int segment = blockIdx.x / shape.count;
   const Range rows = systems.rows_of(segment);
-  const int first = rows.begin + threadIdx.x / shape.width * thread_rows;
-  const bool inside = column < systems.columns;
-  const int count = inside ? rows.end - first : 0;
-  const double eigenvalue = inside ? systems.eigenvalues[column] : 0;
-
-  Value x[thread_rows];
-  unrolled<thread_rows>([&](auto m) { x[m] = m < count ? systems.at(first + m, column) : Value{}; });
-  auto mine = Segment<Value>::empty();
-  unrolled<thread_rows>([&](auto m) {
-    if (m < count) mine.append(systems.rows[first + m], eigenvalue, x[m]);
-  });
-  segments[threadIdx.x] = mine;
-  __syncthreads();
-
-  if (threadIdx.x < shape.width && inside) {
-    const Neighbours<Value> ends = outer ? outer[systems.interface_slot(segment, column)] : Neighbours<Value>{};
-    join(segments + threadIdx.x, shape.depth, shape.width, ends, neighbours + threadIdx.x);
+  for (int n = threadIdx.x; n < rows.size(); n += blockDim.x) {
+    matrix[n % thread_rows][n / thread_rows] = systems.rows[rows.begin + n];
   }
   __syncthreads();
-  if (count <= 0) return;
 
-  // Eliminating again is cheaper than keeping the first pass's coefficients in registers.
-  double weight[thread_rows];
-  Affine<Value> unknown{neighbours[threadIdx.x].below, 0, 0};
-  unrolled<thread_rows>([&](auto m) {
-    if (m < count) unknown = eliminate(unknown, systems.rows[first + m], eigenvalue, x[m]);
-    x[m] = unknown.constant;
-    weight[m] = unknown.above;
-  });
-  Value next = neighbours[threadIdx.x].above;
-  unrolled<thread_rows>([&](auto from_end) {
-    constexpr int m = thread_rows - 1 - from_end;
-    if (m < count) systems.at(first + m, column) = next = x[m] + weight[m] * next;
-  });
+  const int level = threadIdx.x / shape.width;
+  const int first = rows.begin + level * thread_rows;
+  const int stride = shape.count * shape.width;
+  for (int band = blockIdx.x % shape.count * shape.width; band < systems.columns; band += stride) {
+    const int column = band + threadIdx.x % shape.width;
+    const bool inside = column < systems.columns;
+    const int count = inside ? rows.end - first : 0;
+    const double eigenvalue = inside ? systems.eigenvalues[column] : 0;
+
+    Value x[thread_rows];
+    Value* place = &systems.at(first, column);
+    unrolled<thread_rows>([&](auto m) {
+      x[m] = m < count ? *place : Value{};
+#if T_TRI_PF == 1
+      if (m < count && column + stride < systems.columns) prefetch(place + stride);
+#endif
+      place += systems.columns;
+    });
+    auto mine = Segment<Value>::empty();
+    unrolled<thread_rows>([&](auto m) {
+      if (m < count) mine.append(matrix[m][level], eigenvalue, x[m]);
+    });
+    segments[threadIdx.x] = mine;
+#if T_TRI_PF == 2
+    if (column + stride < systems.columns) {
+      for (int m = 0; m < min(count, thread_rows); ++m) prefetch(&systems.at(first + m, column + stride));
+    }
+#endif
+    __syncthreads();
+
+    if (level == 0 && inside) {
+      const Neighbours<Value> ends = outer ? outer[systems.interface_slot(segment, column)] : Neighbours<Value>{};
+      join(segments + threadIdx.x, shape.depth, shape.width, ends, neighbours + threadIdx.x);
+    }
+    __syncthreads();
+
+    // Eliminating again is cheaper than keeping the first pass's coefficients in registers.
+    double weight[thread_rows];
+    Affine<Value> unknown{neighbours[threadIdx.x].below, 0, 0};
+    unrolled<thread_rows>([&](auto m) {
+      if (m < count) unknown = eliminate(unknown, matrix[m][level], eigenvalue, x[m]);
+      x[m] = unknown.constant;
+      weight[m] = unknown.above;
+    });
+    Value next = neighbours[threadIdx.x].above;
+    unrolled<thread_rows>([&](auto from_end) {
+      constexpr int m = thread_rows - 1 - from_end;
+      place -= systems.columns;
+      if (m < count) *place = next = x[m] + weight[m] * next;
+    });
+  }
 }
 
 }  // namespace
@@ -96,9 +119,11 @@ void condense(Gpu& gpu, const Tridiagonals<Value>& systems, Segment<Value>* cond
 template <class Value>
 void solve_segments(Gpu& gpu, const Tridiagonals<Value>& systems, const Neighbours<Value>* neighbours) {
   const int depth = ceil_div(ceil_div(systems.row_count, systems.segments), thread_rows);
-  const BlockShape shape{block_threads / depth / 4 * 4, depth};
-  const Index blocks = Index{systems.segments} * ceil_div(systems.columns, shape.width);
-  launch(gpu, solve_in_registers<Value>, {blocks, shape.width * shape.depth}, systems, neighbours, shape);
+  const int width = block_threads / depth / 4 * 4;  // whole sectors of memory
+  const int resident = ceil_div(blocks_per_multiprocessor * gpu.multiprocessors() * T_TRI_WAVES, systems.segments);
+  const BlockShape shape{width, depth, std::min(resident, ceil_div(systems.columns, width))};
+  launch(gpu, solve_in_registers<Value>, {Index{systems.segments} * shape.count, width * depth}, systems, neighbours,
+         shape);
 }
 
 using Backend = Gpu;

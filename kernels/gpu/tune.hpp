@@ -1,5 +1,5 @@
 #pragma once
-#define DEF(n,v)
+#define DEF(n, v)
 #ifndef T_TASKS
 #define T_TASKS 1024
 #endif
@@ -33,4 +33,22 @@ constexpr int T_CELL_UNROLL = T_CU;
 #endif
 #ifndef T_STAGES
 #define T_STAGES 2
+#endif
+#ifndef T_TRI_PF
+#define T_TRI_PF 2
+#endif
+#ifndef T_TRI_WAVES
+#define T_TRI_WAVES 1
+#endif
+#ifndef T_PF
+#define T_PF 2
+#endif
+#ifndef T_PFO
+#define T_PFO 0
+#endif
+#ifndef T_PFL
+#define T_PFL 4
+#endif
+#ifndef T_CB
+#define T_CB 1
 #endif

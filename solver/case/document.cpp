@@ -14,9 +14,9 @@ constexpr std::string_view override_origin = "--set";
 
 /// Keys that a case has one of, not both.
 const std::multimap<std::string, std::string> alternatives{
-    {"time.dt", "cfl"},           {"time.dt", "max_dt"},     {"time.cfl", "dt"},       {"time.max_dt", "dt"},
-    {"output.steps", "time"},     {"output.steps", "minutes"}, {"output.time", "steps"}, {"output.time", "minutes"},
-    {"output.minutes", "steps"},  {"output.minutes", "time"}};
+    {"time.dt", "cfl"},          {"time.dt", "max_dt"},       {"time.cfl", "dt"},       {"time.max_dt", "dt"},
+    {"output.steps", "time"},    {"output.steps", "minutes"}, {"output.time", "steps"}, {"output.time", "minutes"},
+    {"output.minutes", "steps"}, {"output.minutes", "time"}};
 
 /// KEY=VALUE as a document of its own. A value that is no TOML is a bare word or a formula, and so a string.
 toml::table parse_override(const std::string& key, const std::string& value) {

@@ -52,7 +52,8 @@ Eigenmodes eigenmodes(const Axis& axis) {
     off_diagonal[i] = rows[i].upper * std::sqrt(axis.width(i) / axis.width(i + 1));
   }
   std::vector<double> vectors(Index{n} * n);
-  const int status = LAPACKE_dstevd(LAPACK_COL_MAJOR, 'V', n, eigenvalues.data(), off_diagonal.data(), vectors.data(), n);
+  const int status =
+      LAPACKE_dstevd(LAPACK_COL_MAJOR, 'V', n, eigenvalues.data(), off_diagonal.data(), vectors.data(), n);
   if (status != 0) throw std::runtime_error(fmt::format("LAPACK found no eigenmodes: dstevd returned {}", status));
   const auto vector = [&](int mode) { return std::span(vectors).subspan(Index{mode} * n, n); };
 

@@ -49,13 +49,9 @@ class PartitionedTridiagonal {
         share_neighbours_(link.backend(), partition_.remote_size()) {}
 
   void solve(double* spectrum) {
-    const Tridiagonals<Value> systems{reinterpret_cast<Value*>(spectrum),
-                                      rows_.data(),
-                                      eigenvalues_.data(),
-                                      static_cast<int>(rows_.size()),
-                                      static_cast<int>(eigenvalues_.size()),
-                                      partition_.segments,
-                                      partition_.share};
+    const Tridiagonals<Value> systems{
+        reinterpret_cast<Value*>(spectrum),    rows_.data(),        eigenvalues_.data(), static_cast<int>(rows_.size()),
+        static_cast<int>(eigenvalues_.size()), partition_.segments, partition_.share};
     if (partition_.interface_size() == 0) return solve_segments<Value>(link_.backend(), systems, nullptr);
 
     condense(link_.backend(), systems, my_segments_.data());

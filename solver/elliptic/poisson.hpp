@@ -18,7 +18,8 @@ class PoissonSolver {
       : backend_(link.backend()),
         layout_(grid, slab.planes.size()),
         transform_(backend_, link.world(), grid, layout_, scratch_size),
-        columns_(layout_.is_complex() ? make_columns<Pair>(link, grid, slab) : make_columns<double>(link, grid, slab)) {}
+        columns_(layout_.is_complex() ? make_columns<Pair>(link, grid, slab) : make_columns<double>(link, grid, slab)) {
+  }
 
   /// Turns the source in `field` into phi.
   void solve(double* field, double* scratch) {
@@ -50,7 +51,9 @@ class PoissonSolver {
 /// What a PoissonSolver allocates on a rank, apart from the scratch space.
 inline Index poisson_bytes(const Grid& grid, const SpectralLayout& layout, int ranks) {
   const Partition partition(grid.axes[Z].cells(), layout.columns(), grid.axes[Z].periodic, ranks);
-  const auto matrices = [](AxisMethod method, Index cells) { return method == AxisMethod::matmul ? 2 * cells * cells : 0; };
+  const auto matrices = [](AxisMethod method, Index cells) {
+    return method == AxisMethod::matmul ? 2 * cells * cells : 0;
+  };
   const Index doubles =
       layout.columns() + matrices(layout.x, grid.axes[X].cells()) + matrices(layout.y, grid.axes[Y].cells());
   return doubles * Index{sizeof(double)} + (layout.is_complex() ? partition.bytes<Pair>() : partition.bytes<double>());

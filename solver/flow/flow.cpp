@@ -16,8 +16,8 @@ namespace {
 
 /// Three Runge-Kutta stages with a projection after each.
 ///
-/// The velocity is always `predicted - grad(potential) + shift`; see kernels/flow/velocity.hpp. A stage reads one of two
-/// sets of fields and writes the other, and the pressure solver then works in the set that was read.
+/// The velocity is always `predicted - grad(potential) + shift`; see kernels/flow/velocity.hpp. A stage reads one of
+/// two sets of fields and writes the other, and the pressure solver then works in the set that was read.
 template <class Backend>
 class Flow final : public Model {
  public:
@@ -92,7 +92,9 @@ class Flow final : public Model {
     return state;
   }
 
-  std::string unknowns() const override { return case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)"; }
+  std::string unknowns() const override {
+    return case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)";
+  }
   std::size_t allocated_bytes() const override { return backend_.allocated_bytes; }
 
  private:
@@ -160,7 +162,8 @@ class Flow final : public Model {
     read_velocity(SampleVelocity{{}, vector(tendency_), at_centres}, nullptr);
     std::vector<Field> fields;
     for (const int c : case_.grid.named_axes()) {
-      fields.push_back({case_.grid.velocity_name(c), tendency_.source(c), at_centres ? std::nullopt : std::optional(c)});
+      fields.push_back(
+          {case_.grid.velocity_name(c), tendency_.source(c), at_centres ? std::nullopt : std::optional(c)});
     }
     return fields;
   }

@@ -15,7 +15,8 @@ namespace {
 /// The user's coordinates of a cell's upper face on axis `component`.
 Vec3 face_position(const Grid& grid, Cell cell, int component) {
   Vec3 at;
-  for (const int d : {X, Y, Z}) at[d] = d == component ? grid.axes[d].upper_face(cell[d]) : grid.axes[d].centre(cell[d]);
+  for (const int d : {X, Y, Z})
+    at[d] = d == component ? grid.axes[d].upper_face(cell[d]) : grid.axes[d].centre(cell[d]);
   return grid.dimensions == 3 ? at : Vec3{at[X], at[Z], 0};
 }
 
@@ -49,7 +50,8 @@ PlaneSource sample_on_faces(const VectorFormula& vector, int component, const Gr
 #pragma omp for schedule(static)
       for (Index row = 0; row < Index{ny} * planes.size(); ++row) {
         for (Cell cell = cell_at(row, 0); cell[X] < nx; ++cell[X]) {
-          values[row * nx + cell[X]] = cell[component] == wall_face ? 0 : evaluate(face_position(grid, cell, component));
+          values[row * nx + cell[X]] =
+              cell[component] == wall_face ? 0 : evaluate(face_position(grid, cell, component));
         }
       }
     }

@@ -11,7 +11,9 @@ struct FieldLayout {
   Range planes;
   int plane_size;
 
-  Index offset(int field) const { return round_up(Index{ghost_planes_below} * plane_size, alignment) + field * stride(); }
+  Index offset(int field) const {
+    return round_up(Index{ghost_planes_below} * plane_size, alignment) + field * stride();
+  }
   Index size(int fields) const { return fields == 0 ? 0 : fields * stride() + alignment; }
 
  private:

@@ -25,16 +25,22 @@ class SlabGrid {
     // Zero inverse lengths keep a flat axis out of the stability limit.
     const double one = axis.is_flat() ? 0 : 1;
     const auto spacing = [&](int i) {
-      return Spacing{axis.width(i),     axis.gap(i),             one / axis.width(i),
-                     one / axis.gap(i), one / axis.width(i + 1), one / axis.gap(i - 1)};
+      return Spacing{axis.width(i),           axis.gap(i),          one / axis.width(i), one / axis.gap(i),
+                     one / axis.width(i + 1), one / axis.gap(i - 1)};
     };
     const auto table = [&](double Spacing::*length) {
       std::vector<double> values;
       for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(spacing(i).*length);
       return tables_.emplace_back(backend, values).data() + 2;
     };
-    return {Ends(cells.size(), low, high), cells.size(), axis.uniform, spacing(0), table(&Spacing::width),
-            table(&Spacing::gap), table(&Spacing::inv_width), table(&Spacing::inv_gap)};
+    return {Ends(cells.size(), low, high),
+            cells.size(),
+            axis.uniform,
+            spacing(0),
+            table(&Spacing::width),
+            table(&Spacing::gap),
+            table(&Spacing::inv_width),
+            table(&Spacing::inv_gap)};
   }
 
   std::vector<Buffer<Backend, double>> tables_;

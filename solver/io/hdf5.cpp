@@ -81,8 +81,9 @@ void Hdf5Writer::attribute(const std::string& name, Index value) { attribute(nam
 void Hdf5Writer::attribute(const std::string& name, double value) { attribute(name, H5T_NATIVE_DOUBLE, &value); }
 
 void Hdf5Writer::attribute(const std::string& name, hid_t type, const void* value) {
-  const Hdf5Id id = own(H5Acreate2(file_.get(), name.c_str(), type, make_space({}, path_).get(), H5P_DEFAULT, H5P_DEFAULT),
-                        path_, "create " + name);
+  const Hdf5Id id =
+      own(H5Acreate2(file_.get(), name.c_str(), type, make_space({}, path_).get(), H5P_DEFAULT, H5P_DEFAULT), path_,
+          "create " + name);
   check(H5Awrite(id.get(), type, value), path_, "write " + name);
 }
 
@@ -118,7 +119,8 @@ void Hdf5Writer::field(const std::string& name, const std::vector<std::string>& 
   std::vector<Hdf5Id> axes;
   std::vector<hsize_t> shape;
   for (const std::string& scale : scales) {
-    shape.push_back(shape_of(axes.emplace_back(open_dataset(file_.get(), scale, path_)).get(), path_).at(0));
+    axes.push_back(open_dataset(file_.get(), scale, path_));
+    shape.push_back(shape_of(axes.back().get(), path_).at(0));
   }
   const Hdf5Id dataset = create(name, H5T_NATIVE_DOUBLE, shape);
   for (unsigned axis = 0; axis < axes.size(); ++axis) {

@@ -65,8 +65,8 @@ void OutputFolder::prepare(const std::string& case_text, Index last_kept_step, c
     if (last_kept_step < 0) fs::remove(history_file());
     replace_file(case_file(), case_heading + "\n" + case_text);
   } catch (const std::system_error& error) {
-    throw BadInput(fmt::format("--output {} must be a folder that can be written: {}", root_.string(),
-                               error.code().message()));
+    throw BadInput(
+        fmt::format("--output {} must be a folder that can be written: {}", root_.string(), error.code().message()));
   }
 }
 

@@ -40,7 +40,9 @@ std::string describe_pressure(const Grid& grid) {
   return join_axes(grid, ", ", [&](int d) {
     if (d == Z) return (grid.axes[Z].periodic ? "cyclic tridiagonal in " : "tridiagonal in ") + grid.axis_name(d);
     const AxisMethod method = d == X ? layout.x : layout.y;
-    return (method == AxisMethod::fft ? "FFT in " : method == AxisMethod::matmul ? "matmul in " : "nothing in ") +
+    return (method == AxisMethod::fft      ? "FFT in "
+            : method == AxisMethod::matmul ? "matmul in "
+                                           : "nothing in ") +
            grid.axis_name(d);
   });
 }
@@ -70,7 +72,8 @@ std::string describe_case(const Case& setup, int ranks) {
       "Memory      {} per rank ({} bytes)",
       join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); }),
       join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), setup.fluid.viscosity,
-      setup.time.dt ? fmt::format("fixed dt {:g}", *setup.time.dt) : fmt::format("adaptive dt, cfl {:g}", setup.time.cfl),
+      setup.time.dt ? fmt::format("fixed dt {:g}", *setup.time.dt)
+                    : fmt::format("adaptive dt, cfl {:g}", setup.time.cfl),
       describe_pressure(grid), describe_slabs(grid, ranks), describe_bytes(static_cast<double>(bytes)), bytes);
 }
 

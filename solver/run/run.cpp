@@ -17,7 +17,8 @@ namespace halocline {
 namespace {
 
 /// The root decides, since a shared file system may show each node another state.
-Origin agree_on_origin(const World& world, const Case& setup, const OutputFolder& folder, const ResumeRequest& request) {
+Origin agree_on_origin(const World& world, const Case& setup, const OutputFolder& folder,
+                       const ResumeRequest& request) {
   Origin origin;
   world.on_root([&] {
     try {
@@ -48,7 +49,8 @@ void load_state(const World& world, const Case& setup, const Origin& origin, Mod
   if (origin.checkpoint.empty()) return model.start();
   Checkpoint checkpoint;
   world.agree([&] { checkpoint = open_checkpoint(origin.checkpoint); });
-  model.restore(checkpoint.state, std::ranges::any_of(changes_between(checkpoint.setup, setup), &Change::alters_result));
+  model.restore(checkpoint.state,
+                std::ranges::any_of(changes_between(checkpoint.setup, setup), &Change::alters_result));
 }
 
 /// Takes the model to the end of the case, and notes in `summary` how far it came and how fast.

@@ -105,7 +105,8 @@ TEST_F(Resume, ChangedPhysicsIsNamedAndTakesAStableStep) {
   EXPECT_THAT(outcome.out, HasSubstr("Changed: constants.Re"));
   const auto columns = history("out");
   EXPECT_LT(columns.at("kinetic_energy").back(), columns.at("kinetic_energy").front());
-  EXPECT_THAT(columns.at("bulk_velocity.y"), ElementsAre(testing::IsNan(), testing::IsNan(), testing::DoubleNear(0.1, 1e-14)));
+  EXPECT_THAT(columns.at("bulk_velocity.y"),
+              ElementsAre(testing::IsNan(), testing::IsNan(), testing::DoubleNear(0.1, 1e-14)));
   EXPECT_NEAR(columns.at("bulk_velocity.x").front(), 1, 1e-14);
 }
 

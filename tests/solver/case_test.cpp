@@ -69,8 +69,8 @@ TEST(Case, TwoDimensionalCaseLiesInXAndZ) {
 }
 
 TEST(Case, OverridesTakeValuesWordsAndFormulas) {
-  const Case setup = parse({"constants.whole=4", "fluid.viscosity=1/whole", "boundary.y=periodic", "output.fields=false",
-                            "initial.velocity=['z<=0?1:2',0,0]", "output.history={time=2}"});
+  const Case setup = parse({"constants.whole=4", "fluid.viscosity=1/whole", "boundary.y=periodic",
+                            "output.fields=false", "initial.velocity=['z<=0?1:2',0,0]", "output.history={time=2}"});
   EXPECT_EQ(setup.grid.axes[Z].cells(), 20);
   EXPECT_EQ(setup.fluid.viscosity, 0.25);
   EXPECT_TRUE(setup.grid.axes[Y].periodic);

@@ -21,8 +21,8 @@ Grid make_grid(Cell cells, int periodic) {
   std::vector<std::string> settings{fmt::format("grid.cells=[{}]", fmt::join(cells, ","))};
   for (const int d : {X, Y, Z}) {
     const bool is_periodic = (periodic >> d) % 2 == 1;
-    settings.push_back(fmt::format(fmt::runtime(is_periodic ? "boundary.{}=periodic" : "grid.stretch.{}=(s+3*s^2)/4"),
-                                   "xyz"[d]));
+    settings.push_back(
+        fmt::format(fmt::runtime(is_periodic ? "boundary.{}=periodic" : "grid.stretch.{}=(s+3*s^2)/4"), "xyz"[d]));
   }
   return parse_case("grid.size = [1, 2, 3]\nfluid.viscosity = 0\ntime.end = 0", "test", settings).grid;
 }

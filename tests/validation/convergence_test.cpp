@@ -25,7 +25,8 @@ class Manufactured {
   static std::string force(int c) {
     std::string sum = product(along(c, 1));
     for (const int d : {X, Y, Z}) {
-      sum += fmt::format(" + {}*{} - {}*{}", velocity(d), velocity(c, along(d, 1)), viscosity, velocity(c, along(d, 2)));
+      sum +=
+          fmt::format(" + {}*{} - {}*{}", velocity(d), velocity(c, along(d, 1)), viscosity, velocity(c, along(d, 2)));
     }
     return sum;
   }

@@ -1,0 +1,29 @@
+# Everything that a build needs, without root. Leave out the last group for a build without CUDA.
+name: halocline
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.25
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5 =*=mpi_openmpi_*
+  - fftw
+  - openblas =*=*openmp*
+  - liblapacke
+  - tomlplusplus
+  - cli11
+  - fmt
+  - muparser
+  - nlohmann_json
+  - gtest
+  - gmock
+
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cuda-nvtx-dev
+  - libcufft-dev
+  - nccl

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The set-up that local.sh, the tests and CI share. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034 # used by the scripts that source this one
+solver_packages=(
+  g++ make cmake pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev
+  liblapacke-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev
+)
+
+# Installs those of the Debian packages given that are missing. Without root, it prints the command and fails.
+# In an active conda environment, or on another distribution, CMake reports what is missing instead.
+install_missing() {
+  if [[ -x ${CONDA_PREFIX:-/nonexistent}/bin/h5pcc ]] || ! command -v dpkg-query >/dev/null; then return; fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    echo "Some packages are missing. Install them, then try again:" >&2
+    echo "  sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}" >&2
+    return 1
+  fi
+  echo "Installing ${missing[*]}"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build FOLDER TARGET [CMAKE_OPTION...]. Further options may come in CMAKE_ARGS.
+build() {
+  local folder=$root/$1 target=$2 options
+  shift 2
+  read -ra options <<<"${CMAKE_ARGS:-}"
+  # Compiling for this machine's GPU alone is quicker.
+  if [[ ! -e $folder/CMakeCache.txt && -z ${CUDAARCHS:-} ]] && nvidia-smi -L >/dev/null 2>&1; then
+    options=(-DCMAKE_CUDA_ARCHITECTURES=native "${options[@]}")
+  fi
+  cmake -S "$root" -B "$folder" --log-level=NOTICE "${options[@]}" "$@"
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+}
