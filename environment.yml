@@ -13,7 +13,6 @@ dependencies:
   - hdf5 =*=mpi_openmpi_*
   - fftw
   - openblas =*=*openmp*
-  - liblapacke
   - tomlplusplus
   - cli11
   - fmt

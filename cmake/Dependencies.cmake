@@ -11,7 +11,8 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+# Most builds of OpenBLAS hold LAPACKE. Debian's has it as a library of its own.
+pkg_search_module(LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -1,6 +1,6 @@
 #include "comm/binding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

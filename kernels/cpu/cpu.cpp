@@ -1,11 +1,12 @@
 #include "kernels/cpu/cpu.hpp"
 
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
@@ -24,6 +25,8 @@ void in_pieces(std::size_t bytes, Work work) {
 }
 
 }  // namespace
+
+void Cpu::release(void* memory) { std::free(memory); }
 
 Cpu::Memory Cpu::allocate(std::size_t bytes) {
   const std::size_t alignment = bytes < huge_page ? 256 : huge_page;

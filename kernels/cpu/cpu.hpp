@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <functional>
 #include <string_view>
 
@@ -12,7 +11,7 @@ namespace halocline {
 /// The host's cores, through OpenMP. Work is done when its call returns.
 class Cpu : public BackendAccounts {
  public:
-  static void release(void* memory) { std::free(memory); }
+  static void release(void* memory);
   using Memory = Handle<void*, release>;
 
   Memory allocate(std::size_t bytes);

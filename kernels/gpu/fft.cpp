@@ -1,7 +1,7 @@
 #include "kernels/fft.hpp"
 
 #include <cufft.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "kernels/gpu/gpu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <memory>

@@ -1,6 +1,7 @@
 #include "solver/case/formula.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <muParser.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "solver/elliptic/laplacian.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lapacke.h>
 
 #include <algorithm>

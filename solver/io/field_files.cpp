@@ -1,6 +1,6 @@
 #include "solver/io/field_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <set>

@@ -1,6 +1,6 @@
 #include "solver/io/hdf5.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 #include <functional>

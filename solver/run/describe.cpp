@@ -1,6 +1,7 @@
 #include "solver/run/describe.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "solver/elliptic/spectral_layout.hpp"
 #include "solver/flow/setup.hpp"

@@ -2,6 +2,7 @@
 #include "tests/support/flow_test.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "solver/flow/setup.hpp"
 

@@ -1,6 +1,7 @@
 #include "solver/elliptic/poisson.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "solver/case/case.hpp"
 #include "tests/support/device_test.hpp"

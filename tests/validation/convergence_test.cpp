@@ -1,5 +1,6 @@
 // Orders of accuracy, from manufactured and exact solutions.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tests/support/flow_test.hpp"
 

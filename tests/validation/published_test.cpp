@@ -1,5 +1,5 @@
 // The shipped examples against published results.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/command_test.hpp"
 

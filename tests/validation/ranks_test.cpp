@@ -1,5 +1,5 @@
 // The answer depends neither on the number of ranks nor on the device.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/command_test.hpp"
 
