@@ -99,7 +99,9 @@ struct GridView {
 
   HALOCLINE_HD int plane_size() const { return axis[X].cells * axis[Y].cells; }
   HALOCLINE_HD Index plane_offset(int k) const { return Index{k} * plane_size(); }
-  HALOCLINE_HD Index offset(Cell cell) const { return plane_offset(cell[Z]) + Index{cell[Y]} * axis[X].cells + cell[X]; }
+  HALOCLINE_HD Index offset(Cell cell) const {
+    return plane_offset(cell[Z]) + Index{cell[Y]} * axis[X].cells + cell[X];
+  }
   HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
 
   /// Planes without stretching are the common case; kernels for it keep their x and y lengths as constants.

@@ -66,24 +66,6 @@ HALOCLINE_HD double read_only(const double* address) {
 #endif
 }
 
-/// Reads a value that no other thread wants, leaving the cache to those that neighbours do want.
-HALOCLINE_HD double read_once(const double* address) {
-#if defined(__CUDA_ARCH__) && defined(T_LDCS)
-  return __ldcs(address);
-#else
-  return *address;
-#endif
-}
-
-/// Writes a value that the running kernel will not read again.
-HALOCLINE_HD void write_once(double* address, double value) {
-#if defined(__CUDA_ARCH__) && defined(T_STCS)
-  __stcs(address, value);
-#else
-  *address = value;
-#endif
-}
-
 /// Starts a value on its way to a GPU's L2 cache. Unlike an early load, it holds no register meanwhile.
 HALOCLINE_HD void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__

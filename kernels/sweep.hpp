@@ -21,8 +21,8 @@ template <class Op>
 void for_each_cell(Gpu& gpu, const GridView& grid, const Op& op, typename Op::Totals* totals);
 
 /// Marches a tile of the corrected velocity through `planes`, calling op(neighbourhood, spacings, offset, loaded) in
-/// every cell. `loaded` is op.load(offset), which a GPU issues early. It reads the velocity one plane to either side of
-/// the range, and the potential one further above.
+/// every cell. `loaded` is op.load(offset), which a GPU issues early, after op.anticipate(offset) a plane before. It
+/// reads the velocity one plane to either side of the range, and the potential one further above.
 template <class Op>
 void sweep(Cpu& cpu, const VelocityView& velocity, const Op& op, Range planes, typename Op::Totals* totals);
 template <class Op>

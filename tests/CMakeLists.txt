@@ -21,6 +21,7 @@ halocline_tests(
   kernels/matmul_test.cpp
   solver/case_test.cpp
   solver/flow_test.cpp
+  solver/hdf5_test.cpp
   solver/poisson_test.cpp
   solver/schedule_test.cpp
   support/flow_test.cpp

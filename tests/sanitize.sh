@@ -7,9 +7,11 @@ output=$(mktemp -d)
 trap 'rm -rf "$output"' EXIT
 
 "$programs/halocline" devices --device gpu
+# Racecheck would take hours on the large grids, whose kernels the small tests run too.
+declare -A tests=([memcheck]='*/gpu' [racecheck]='*/gpu-LargeField.*:Convergence.Stretched*')
 for tool in memcheck racecheck; do
   sanitizer=(compute-sanitizer --tool "$tool" --error-exitcode 1)
-  "${sanitizer[@]}" "$programs/unit_tests" --gtest_brief=1 --gtest_filter="${SANITIZE_FILTER:-*/gpu}"
+  "${sanitizer[@]}" "$programs/unit_tests" --gtest_brief=1 --gtest_filter="${tests[$tool]}"
   # NCCL probes for features with calls that fail, and its kernels are not ours to check.
   mpirun -np 2 "${sanitizer[@]}" --report-api-errors no --kernel-name-exclude kns=nccl "$programs/halocline" run \
     inputs/channel.toml --device gpu --share-gpu --output "$output/$tool" \

@@ -7,8 +7,8 @@
 namespace halocline {
 
 void multiply(Cpu& /*cpu*/, const Matmul& product) {
-  // Blocks of a fixed height give the same bits on any number of threads.
-  constexpr Index block_rows = 256;
+  // The blocks depend on the sizes alone, so any number of threads gives the same bits.
+  const Index block_rows = std::clamp<Index>(product.rows * product.batch / 8, 32, 256);
   const Index blocks = ceil_div(product.rows, block_rows);
   const bool left_transposed = product.left.transposed;
   const bool right_transposed = product.right.transposed;

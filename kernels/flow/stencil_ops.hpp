@@ -16,7 +16,7 @@ struct UniformForce {
 struct ForceField {
   VectorField value;
 
-  HALOCLINE_HD double at(int component, Index cell) const { return read_once(value[component] + cell); }
+  HALOCLINE_HD double at(int component, Index cell) const { return read_only(value[component] + cell); }
 };
 
 using RateTally = Tally<0, 1>;
@@ -42,13 +42,13 @@ struct RungeKuttaStage {
     double dt;
   };
 
-  HALOCLINE_HD void prepare(Index cell) const {
+  HALOCLINE_HD void anticipate(Index cell) const {
     if constexpr (!is_first) unrolled<3>([&](auto c) { prefetch(tendency[c] + cell); });
   }
 
   HALOCLINE_HD Loaded load(Index cell) const {
     Loaded loaded{{}, read_only(dt)};
-    if constexpr (!is_first) unrolled<3>([&](auto c) { loaded.before[c] = read_once(tendency[c] + cell); });
+    if constexpr (!is_first) unrolled<3>([&](auto c) { loaded.before[c] = tendency[c][cell]; });
     return loaded;
   }
 
@@ -60,8 +60,8 @@ struct RungeKuttaStage {
     const Vec3 start = upper_faces(u);
     unrolled<3>([&](auto c) {
       const double slope = is_first ? gamma * now[c] : gamma * now[c] + zeta * loaded.before[c];
-      write_once(out[c] + cell, start[c] + loaded.dt * slope);
-      if constexpr (!is_last) write_once(tendency[c] + cell, now[c]);
+      out[c][cell] = start[c] + loaded.dt * slope;
+      if constexpr (!is_last) tendency[c][cell] = now[c];
     });
     return totals;
   }
@@ -70,7 +70,7 @@ struct RungeKuttaStage {
 /// The base of an operation that reads the velocity alone.
 struct LoadsNothing {
   struct Nothing {};
-  HALOCLINE_HD static void prepare(Index /*cell*/) {}
+  HALOCLINE_HD static void anticipate(Index /*cell*/) {}
   HALOCLINE_HD static Nothing load(Index /*cell*/) { return {}; }
 };
 
@@ -104,7 +104,7 @@ struct SampleVelocity : LoadsNothing {
   HALOCLINE_HD Totals operator()(const Neighbourhood& u, const Spacings& /*h*/, Index cell, Nothing /*none*/) const {
     const Vec3 lower = lower_faces(u);
     const Vec3 upper = upper_faces(u);
-    unrolled<3>([&](auto c) { write_once(out[c] + cell, at_centres ? 0.5 * (lower[c] + upper[c]) : upper[c]); });
+    unrolled<3>([&](auto c) { out[c][cell] = at_centres ? 0.5 * (lower[c] + upper[c]) : upper[c]; });
     return {};
   }
 };

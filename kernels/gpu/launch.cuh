@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/gpu/gpu.hpp"
-#include "kernels/gpu/tune.hpp"
 #include "kernels/portable.hpp"
 
 namespace halocline {

@@ -43,6 +43,8 @@ __global__ void __launch_bounds__(partials_threads) add_partials(const Totals* p
 
 /// A slab cut into tasks for blocks: each is one tile of the plane, through a run of planes.
 struct Tasks {
+  static constexpr int enough = 1024;
+
   int tiles;
   Range planes;
   int run;
@@ -52,7 +54,7 @@ struct Tasks {
   Tasks(int tile_count, Range all_planes, int longest_run)
       : tiles(tile_count),
         planes(all_planes),
-        run(static_cast<int>(std::clamp<Index>(Index{tiles} * planes.size() / T_TASKS, 4, longest_run))) {}
+        run(static_cast<int>(std::clamp<Index>(Index{tiles} * planes.size() / enough, 4, longest_run))) {}
 
   HALOCLINE_HD int count() const { return tiles * ceil_div(planes.size(), run); }
   __device__ int tile_of(int task) const { return task % tiles; }
@@ -76,9 +78,10 @@ void launch_tasks(Gpu& gpu, Kernel kernel, int threads, std::size_t shared_bytes
 }
 
 inline constexpr int cell_threads = 256;
+inline constexpr int cell_run = 16;
 
 template <bool UniformPlanes, class Op>
-__global__ void __launch_bounds__(cell_threads, T_CB)
+__global__ void __launch_bounds__(cell_threads, 2)
     visit_cells(const GridView grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   typename Op::Totals totals;
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
@@ -88,7 +91,7 @@ __global__ void __launch_bounds__(cell_threads, T_CB)
     const int j = place / grid.axis[X].cells;
     const Range planes = tasks.planes_of(task);
     Cell below{grid.axis[X].source(i - 1), grid.axis[Y].source(j - 1), grid.axis[Z].source(planes.begin - 1)};
-#pragma unroll T_CELL_UNROLL
+#pragma unroll 4
     for (int k = planes.begin; k < planes.end; below[Z] = k++) {
       totals.add(op(grid, grid.spacings<UniformPlanes>({i, j, k}), {i, j, k}, below));
     }
@@ -98,7 +101,7 @@ __global__ void __launch_bounds__(cell_threads, T_CB)
 
 template <class Op>
 void for_each_cell(Gpu& gpu, const GridView& grid, const Op& op, typename Op::Totals* totals) {
-  const Tasks tasks(ceil_div(grid.plane_size(), cell_threads), grid.planes(), T_CELL_RUN);
+  const Tasks tasks(ceil_div(grid.plane_size(), cell_threads), grid.planes(), cell_run);
   const auto kernel = grid.has_uniform_planes() ? visit_cells<true, Op> : visit_cells<false, Op>;
   launch_tasks(gpu, kernel, cell_threads, 0, tasks, totals, grid, op);
 }

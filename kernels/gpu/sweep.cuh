@@ -34,7 +34,10 @@ struct Tile {
 };
 
 /// The most planes that a block marches through.
-inline constexpr int max_run = T_RUN;
+inline constexpr int max_run = 32;
+
+/// Of one multiprocessor. It leaves each thread the 128 registers that a stage needs.
+inline constexpr int resident_threads = 512;
 
 /// The small values that a block needs on every plane. They are in shared memory, because a load from global memory
 /// would queue behind those of the next plane, even where it hits the cache.
@@ -100,7 +103,7 @@ class TileLoader {
 };
 
 template <class Tile, bool UniformPlanes, class Op>
-__global__ void __launch_bounds__(Tile::threads, UniformPlanes ? T_BLOCKS : 512 / Tile::threads)
+__global__ void __launch_bounds__(Tile::threads, resident_threads / Tile::threads)
     sweep_tiles(const VelocityView velocity, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   extern __shared__ double ring[];
   __shared__ TileConstants<Tile, UniformPlanes> constants;
@@ -144,13 +147,12 @@ __global__ void __launch_bounds__(Tile::threads, UniformPlanes ? T_BLOCKS : 512 
       if (inside) loaded = op.load(offset);
       // These loads fly while this plane is computed.
       if (k + 1 < planes.end) load(k + 2);
-      if (inside && threadIdx.x % T_PFL == 0) {
-        if (T_PF && k + T_PF < planes.end) {
-          const Index ahead = offset + Index{grid.plane_size()} * (T_PF + 1);
-          unrolled<3>([&](auto c) { prefetch(velocity.predicted[c] + ahead); });
-          prefetch(velocity.potential + ahead + grid.plane_size());
-        }
-        if (T_PFO && k + T_PFO < planes.end) op.prepare(offset + Index{grid.plane_size()} * T_PFO);
+      // Registers hold one plane in flight. The planes after it wait in the L2 cache.
+      if (inside && k + 1 < planes.end) op.anticipate(offset + grid.plane_size());
+      if (inside && k + 2 < planes.end) {
+        const Index ahead = offset + grid.plane_offset(3);
+        unrolled<3>([&](auto c) { prefetch(velocity.predicted[c] + ahead); });
+        prefetch(velocity.potential + ahead + grid.plane_size());
       }
       __syncthreads();
       if (inside) {
@@ -176,10 +178,8 @@ void sweep_with(Gpu& gpu, const VelocityView& velocity, const Op& op, Range plan
 
 template <class Op>
 void sweep(Gpu& gpu, const VelocityView& velocity, const Op& op, Range planes, typename Op::Totals* totals) {
-#ifndef T_FAST
   if (velocity.grid.is_flat()) return sweep_with<Tile<128, 1>>(gpu, velocity, op, planes, totals);
-#endif
-  sweep_with<Tile<T_W, T_H>>(gpu, velocity, op, planes, totals);
+  sweep_with<Tile<64, 4>>(gpu, velocity, op, planes, totals);
 }
 
 }  // namespace halocline

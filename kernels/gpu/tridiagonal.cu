@@ -29,9 +29,11 @@ struct CondenseColumn {
   }
 };
 
-constexpr int thread_rows = T_ROWS;
-constexpr int block_threads = T_TRI_THREADS;
-constexpr int blocks_per_multiprocessor = T_TRI_BLOCKS;
+constexpr int thread_rows = 16;
+constexpr int block_threads = 256;
+/// As many blocks as a multiprocessor's registers hold without spilling.
+template <class Value>
+constexpr int resident_blocks = std::is_same_v<Value, Pair> ? 2 : 3;
 constexpr int max_depth = max_segment_rows / thread_rows;
 
 /// A block is `depth` threads along z for each of `width` columns. `count` blocks stride over one segment's columns.
@@ -44,7 +46,7 @@ struct BlockShape {
 /// Reads and writes memory once: each thread condenses its rows in registers, one thread a column joins them, and
 /// each thread solves its own.
 template <class Value>
-__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+__global__ void __launch_bounds__(block_threads, resident_blocks<Value>)
     solve_in_registers(const Tridiagonals<Value> systems, const Neighbours<Value>* outer, const BlockShape shape) {
   __shared__ TridiagonalRow matrix[thread_rows][max_depth];
   __shared__ Segment<Value> segments[block_threads];
@@ -69,9 +71,6 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     Value* place = &systems.at(first, column);
     unrolled<thread_rows>([&](auto m) {
       x[m] = m < count ? *place : Value{};
-#if T_TRI_PF == 1
-      if (m < count && column + stride < systems.columns) prefetch(place + stride);
-#endif
       place += systems.columns;
     });
     auto mine = Segment<Value>::empty();
@@ -79,11 +78,6 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
       if (m < count) mine.append(matrix[m][level], eigenvalue, x[m]);
     });
     segments[threadIdx.x] = mine;
-#if T_TRI_PF == 2
-    if (column + stride < systems.columns) {
-      for (int m = 0; m < min(count, thread_rows); ++m) prefetch(&systems.at(first + m, column + stride));
-    }
-#endif
     __syncthreads();
 
     if (level == 0 && inside) {
@@ -120,8 +114,9 @@ template <class Value>
 void solve_segments(Gpu& gpu, const Tridiagonals<Value>& systems, const Neighbours<Value>* neighbours) {
   const int depth = ceil_div(ceil_div(systems.row_count, systems.segments), thread_rows);
   const int width = block_threads / depth / 4 * 4;  // whole sectors of memory
-  const int resident = ceil_div(blocks_per_multiprocessor * gpu.multiprocessors() * T_TRI_WAVES, systems.segments);
-  const BlockShape shape{width, depth, std::min(resident, ceil_div(systems.columns, width))};
+  // Enough blocks that they drift apart and load while others compute, yet few enough to reuse their matrix.
+  const int blocks = ceil_div(16 * gpu.multiprocessors(), systems.segments);
+  const BlockShape shape{width, depth, std::min(blocks, ceil_div(systems.columns, width))};
   launch(gpu, solve_in_registers<Value>, {Index{systems.segments} * shape.count, width * depth}, systems, neighbours,
          shape);
 }

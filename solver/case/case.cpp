@@ -95,7 +95,7 @@ Time read_time(const Node& table) {
 
 Cadence read_cadence(const Node& node, const Node::Names& other_keys = {}) {
   using enum Cadence::Unit;
-  if (const auto flag = node.as_flag()) return {*flag ? last_step : never};
+  if (node.is_false()) return {never};
   if (!node.is_table()) node.must_be("{ steps = N }, { time = T }, { minutes = M } or false");
   Node::Names keys{"steps", "time", "minutes"};
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());

@@ -28,7 +28,7 @@ class Node {
   const std::string& key() const { return key_; }
   bool is_table() const { return node_->is_table(); }
   bool is_list() const { return node_->is_array(); }
-  std::optional<bool> as_flag() const { return node_->value_exact<bool>(); }
+  bool is_false() const { return node_->value_exact<bool>() == false; }
   /// Whether this is a formula that uses `name`.
   bool mentions(const std::string& name) const;
 

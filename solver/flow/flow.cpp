@@ -51,6 +51,7 @@ class Flow final : public Model {
   }
 
   void advance(int steps) override {
+    [[maybe_unused]] const auto range = Backend::trace("steps");
     for (int n = 0; n < steps; ++n, current_ = 1 - current_) replay_[current_]();
   }
 

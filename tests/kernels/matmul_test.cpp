@@ -53,7 +53,8 @@ TEST_P(MatmulTest, SmallProductByHand) {
 
 TEST_P(MatmulTest, AnySizeInEveryLayout) {
   on_device([&](auto& link) {
-    for (const auto [rows, columns, depth] : {std::array{1, 1, 1}, {128, 64, 16}, {37, 41, 43}, {263, 131, 67}}) {
+    for (const auto [rows, columns, depth] :
+         {std::array{1, 1, 1}, {128, 64, 16}, {37, 41, 43}, {263, 131, 67}, {130, 70, 38}}) {
       for (int layout = 0; layout < 4; ++layout) {
         constexpr int batch = 3;
         const auto left = random_values(Index{batch} * rows * depth, 1);

@@ -48,12 +48,16 @@ TEST_P(ExactFlow, CouetteFlowOnEveryMovingWall) {
 }
 
 TEST_P(ExactFlow, ForceAcceleratesFluidBetweenFreeSlipWalls) {
-  const FlowOutcome outcome = run(box, {"boundary.y=free-slip", "boundary.z=free-slip", "fluid.force=[2,0,-3]",
-                                        "grid.stretch.z=1.3", "time.end=0.05"});
-  EXPECT_EQ(outcome.clock.time, 0.05);
-  EXPECT_LT(error(outcome, "u", "2*t"), 1e-15);
-  EXPECT_LT(error(outcome, "w", "0"), 1e-15);
-  EXPECT_LT(error(outcome, "p", "-3*(z - 0.5)"), 1e-13);
+  for (const char* force : {"fluid.force=[2,0,-3]", "fluid.force=[2,0,'-3+0*x']"}) {
+    for (const char* stretch : {"grid.stretch.y=0", "grid.stretch.y=1"}) {
+      const FlowOutcome outcome = run(
+          box, {"boundary.y=free-slip", "boundary.z=free-slip", "grid.stretch.z=1.3", "time.end=0.05", force, stretch});
+      EXPECT_EQ(outcome.clock.time, 0.05);
+      EXPECT_LT(error(outcome, "u", "2*t"), 1e-15);
+      EXPECT_LT(error(outcome, "w", "0"), 1e-15);
+      EXPECT_LT(error(outcome, "p", "-3*(z - 0.5)"), 1e-13);
+    }
+  }
 }
 
 TEST_P(ExactFlow, HeldBulkVelocityGivesPoiseuilleFlow) {
