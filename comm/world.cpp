@@ -18,6 +18,8 @@ void check_mpi(int status, const char* action) {
 }
 
 MpiSession::MpiSession() {
+  // This module of Open MPI 4 crashes on opening a path of 240 characters, and HDF5 has no use for it.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "start");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "set its error handler");

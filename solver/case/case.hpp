@@ -92,8 +92,9 @@ struct Change {
   std::string key;
   std::string description;
 
+  bool moves_end() const { return key == "time.end" || key == "time.steps"; }
   /// False for keys that only say when to write and when to stop.
-  bool alters_result() const { return !key.starts_with("output.") && key != "time.end" && key != "time.steps"; }
+  bool alters_result() const { return !key.starts_with("output.") && !moves_end(); }
 };
 
 std::vector<Change> changes_between(const Case& earlier, const Case& now);

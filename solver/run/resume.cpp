@@ -22,8 +22,6 @@ std::string list_changes(const Case& earlier, const Case& now, Filter is_listed)
   return fmt::format("{}", fmt::join(listed, "; "));
 }
 
-bool any_change(const Change& /*change*/) { return true; }
-
 [[noreturn]] void refuse(const Path& holder, const std::string& what) {
   throw BadInput(fmt::format("{} holds {}. Give another --output, or --overwrite to discard the earlier results",
                              holder.string(), what));
@@ -116,8 +114,10 @@ Origin find_origin(const Case& setup, const OutputFolder& folder, const ResumeRe
   }
   if (finished) refuse(folder.root(), "a finished run with no checkpoint of its last step to go on from");
 
-  // Only the same case writes again all that starting over discards.
-  const std::string changes = list_changes(earlier, setup, any_change);
+  // Only the same case, run at least as far, writes again all that starting over discards.
+  const bool goes_as_far = setup.time.end >= earlier.time.end && setup.time.steps >= earlier.time.steps;
+  const std::string changes =
+      list_changes(earlier, setup, [&](const Change& change) { return !(goes_as_far && change.moves_end()); });
   if (!changes.empty()) refuse(folder.root(), "an unfinished run of another case, with no checkpoint: " + changes);
   origin.notes = {fmt::format("The run in {} left no checkpoint, so it starts again", folder.root().string())};
   return origin;

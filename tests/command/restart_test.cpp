@@ -78,6 +78,15 @@ TEST_F(Resume, FinishedRunSaysSoAndChangesNothing) {
   expect_refused(to_step(5), "no checkpoint");
 }
 
+TEST_F(Resume, RunKilledBeforeItsFirstCheckpointStartsAgain) {
+  run(to_step(2));
+  shell("rm out/summary.json out/checkpoints/*");
+  expect_refused(to_step(2) + "--set initial.seed=2", "initial.seed");
+  expect_refused(to_step(1), "time.steps");
+  EXPECT_THAT(run(to_step(4)).out, HasSubstr("starts again"));
+  EXPECT_THAT(history("out").at("step"), ElementsAre(0, 2, 4));
+}
+
 TEST_F(Resume, LaterEndGoesOnAndLandsExactly) {
   run(small_channel + "--set time.end=0.7 --output out");
   EXPECT_EQ(summary("out").at("time"), 0.7);

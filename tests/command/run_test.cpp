@@ -113,6 +113,12 @@ TEST_F(Command, BadInputIsOneMessageAndStatusTwo) {
   EXPECT_FALSE(std::filesystem::exists(folder / "cavity.out"));
 }
 
+TEST_F(Command, OutputPathMayBeLongAndOdd) {
+  const std::string output = std::string(200, 'a') + "/é: \"b\" " + std::string(200, 'c');
+  run("inputs/cavity.toml --set time.steps=1 --output '" + output + "'", 2);
+  EXPECT_THAT(names_in(output + "/checkpoints"), ElementsAre("00000001.h5"));
+}
+
 TEST_F(Command, FailedWriteOnOneRankEndsTheJob) {
   shell("mkdir -p cavity.out/summary.json.tmp/in_the_way");
   const Outcome outcome = halocline("run inputs/cavity.toml --device cpu --set time.steps=2", 2);
