@@ -28,9 +28,12 @@ halocline_tests(
   support/unit_main.cpp
   validation/convergence_test.cpp)
 foreach(ranks 2 3)
-  add_test(NAME UnitTestsOn${ranks}Ranks COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                 --gtest_filter=ExchangeTest.*/cpu:PoissonTest.*/cpu:ExactFlow.*/cpu)
-  set_tests_properties(UnitTestsOn${ranks}Ranks PROPERTIES TIMEOUT 900)
+  add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
+                                                     --gtest_filter=ExchangeTest.*/cpu:PoissonTest.*/cpu:ExactFlow.*/cpu)
+  add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
+                                                     --gtest_filter=ExchangeTest.*/gpu:PoissonTest.Slabs*/gpu)
+  set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
+                       PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
 
 # These start the halocline command, which a process that has started MPI may not.

@@ -52,8 +52,7 @@ HALOCLINE_HD double divergence(const Vec3& lower_faces, const Vec3& upper_faces,
 HALOCLINE_HD Vec3 upper_faces(const Neighbourhood& u) { return {u(X), u(Y), u(Z)}; }
 HALOCLINE_HD Vec3 lower_faces(const Neighbourhood& u) { return {u(X, -unit(X)), u(Y, -unit(Y)), u(Z, -unit(Z))}; }
 
-/// The cell's part of the integral of |grad u|^2. Times the viscosity, it is exactly what diffusion takes from the
-/// energy.
+/// The cell's part of the integral of |grad u|^2. Times the viscosity, that is the energy that diffusion removes.
 HALOCLINE_HD double integrated_squared_gradient(const Neighbourhood& u, const Spacings& h) {
   double sum = 0;
   unrolled<3>([&](auto c) {

@@ -1,6 +1,7 @@
 #include "solver/flow/flow.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <variant>
 
 #include "comm/halos.hpp"
 #include "comm/links.hpp"
