@@ -110,6 +110,14 @@ struct Segment {
   }
 };
 
+/// `count` consecutive segments, `stride` apart, as one.
+template <class Value>
+HALOCLINE_HD Segment<Value> chain(const Segment<Value>* segments, int count, Index stride) {
+  auto whole = Segment<Value>::empty();
+  for (int s = 0; s < count; ++s) whole.append(segments[s * stride]);
+  return whole;
+}
+
 /// Finds the neighbours of `count` consecutive segments, `stride` apart, from those of the whole chain.
 /// It uses the segments as work space.
 template <class Value>

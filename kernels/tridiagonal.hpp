@@ -36,12 +36,7 @@ struct JoinSegments {
   bool cyclic;
 
   HALOCLINE_HD void operator()(Index column) const {
-    Neighbours<Value> outer{};
-    if (cyclic) {
-      auto ring = Segment<Value>::empty();
-      for (Index s = 0; s < count; ++s) ring.append(segments[s * columns + column]);
-      outer = ring.closed();
-    }
+    const auto outer = cyclic ? chain(segments + column, count, columns).closed() : Neighbours<Value>{};
     join(segments + column, count, columns, outer, neighbours + column);
   }
 };
