@@ -54,7 +54,10 @@ void run_command(const World& world, int argc, char** argv) {
 
   CLI::App* run = app.add_subcommand("run", "Run a case, or resume it from its newest checkpoint");
   add_case_options(*run, request.source);
-  run->add_option("--output", request.output, "The output folder; ./CASE.out by default")->type_name("DIR");
+  run->add_option("--output", request.output, "The output folder; ./CASE.out by default")
+      ->type_name("DIR")
+      // A script's unset variable must not aim --overwrite at the default folder.
+      ->check([](const std::string& path) { return std::string(path.empty() ? "must name a folder" : ""); });
   add_device_options(*run, request.device);
   run->add_option("--restart", request.resume.restart, "Start from this checkpoint")->type_name("FILE");
   run->add_flag("--overwrite", request.resume.overwrite, "Discard an earlier run's results");

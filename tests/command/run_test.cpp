@@ -101,6 +101,7 @@ TEST_F(Command, BadInputIsOneMessageAndStatusTwo) {
         {"run inputs/cavity.toml --set grid.cells=[8,3]", "at most 1 ranks"},
         {"run inputs/channel.toml --set grid.cells=[8192,8192,8192] --device cpu", "of memory per rank"},
         {"run inputs/cavity.toml --device cpu --output file/below", "--output file/below"},
+        {"run inputs/cavity.toml --output ''", "--output: must name a folder"},
         {"run inputs/cavity.toml --device tpu", "--device"},
         {"run inputs/cavity.toml --frobnicate", "--frobnicate"},
         {"check inputs/cavity.toml --ranks 33", "at most 32 ranks"},
