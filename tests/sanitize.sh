@@ -19,7 +19,7 @@ racecheck() {
 "$programs/halocline" devices --device gpu
 "${sanitizer[@]}" --tool memcheck "${unit_tests[@]}" --gtest_filter='*/gpu'
 
-# These take hundreds of steps, which would last hours, so only their first few are checked.
+# These repeat the same kernels for hundreds of steps, so only their first launches are checked.
 long='Convergence.*/gpu:ExactFlow.Held*/gpu:ExactFlow.Inviscid*/gpu:ExactFlow.Adaptive*/gpu:ExactFlow.Couette*/gpu'
 racecheck "*/gpu-LargeField.*:$long"
 racecheck "$long" --launch-count 150
