@@ -40,7 +40,6 @@ struct Range {
   int end = 0;
 
   HALOCLINE_HD int size() const { return end - begin; }
-  bool operator==(const Range&) const = default;
 };
 
 /// Part `part` of [0, count) cut into `parts` whose sizes differ by one at most.
