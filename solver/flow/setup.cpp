@@ -16,8 +16,7 @@ namespace {
 /// The user's coordinates of a cell's upper face on axis `component`.
 Vec3 face_position(const Grid& grid, Cell cell, int component) {
   Vec3 at;
-  for (const int d : {X, Y, Z})
-    at[d] = d == component ? grid.axes[d].upper_face(cell[d]) : grid.axes[d].centre(cell[d]);
+  for (const int d : {X, Y, Z}) at[d] = grid.axes[d].position(cell[d], d == component);
   return grid.dimensions == 3 ? at : Vec3{at[X], at[Z], 0};
 }
 

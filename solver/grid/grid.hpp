@@ -18,8 +18,8 @@ struct Axis {
 
   int cells() const { return static_cast<int>(faces.size()) - 1; }
   double length() const { return faces.back() - faces.front(); }
-  double centre(int i) const { return 0.5 * (faces[i] + faces[i + 1]); }
-  double upper_face(int i) const { return faces[i + 1]; }
+  /// Of cell i's upper face, or else of its centre.
+  double position(int i, bool on_face) const { return on_face ? faces[i + 1] : 0.5 * (faces[i] + faces[i + 1]); }
   /// Any i: a cell behind a wall mirrors the one before it. Periodic axes are uniform.
   double width(int i) const;
   /// The distance from centre i to centre i + 1.

@@ -23,7 +23,7 @@ void write_fields(Hdf5Writer& file, const World& world, const Grid& grid, const 
     if (written.insert(name).second) {
       const Axis& axis = grid.axes[d];
       std::vector<double> positions(axis.cells());
-      for (int i = 0; i < axis.cells(); ++i) positions[i] = on_faces ? axis.upper_face(i) : axis.centre(i);
+      for (int i = 0; i < axis.cells(); ++i) positions[i] = axis.position(i, on_faces);
       file.scale(name, positions);
     }
     return name;

@@ -65,8 +65,9 @@ Origin from_named_checkpoint(const Case& setup, const OutputFolder& folder, cons
   }
   if (folder.has_run() && !overwrite) refuse(folder.root(), "a run already, which goes on if --restart is left out");
   for (const auto& [step, other] : folder.files(checkpoints)) {
-    if (std::filesystem::equivalent(other, path))
+    if (std::filesystem::equivalent(other, path)) {
       throw BadInput("--overwrite would discard --restart " + path.string());
+    }
   }
   origin.last_kept_step = -1;
   return origin;

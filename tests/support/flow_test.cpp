@@ -34,7 +34,7 @@ double FlowTest::error(const FlowOutcome& outcome, const std::string& field, con
       const Cell cell{place % grid.axes[X].cells(), place / grid.axes[X].cells(), k};
       Vec3 at{};
       for (int n = 0; const int d : grid.named_axes()) {
-        at[n++] = field == grid.velocity_name(d) ? grid.axes[d].upper_face(cell[d]) : grid.axes[d].centre(cell[d]);
+        at[n++] = grid.axes[d].position(cell[d], field == grid.velocity_name(d));
       }
       expected.push_back(evaluate(at));
     }
