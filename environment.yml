@@ -24,5 +24,6 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-static
   - cuda-nvtx-dev
+  - libcublas-dev
   - libcufft-dev
   - nccl

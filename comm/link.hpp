@@ -11,8 +11,11 @@
 
 namespace halocline {
 
+/// What a Link carries: every value that travels is made of these.
+using Word = std::uint32_t;
+
 struct Message {
-  std::span<double> values;
+  std::span<Word> values;
   int peer;
 };
 
@@ -24,15 +27,14 @@ struct Exchange {
 template <class Backend>
 class Link;
 
-/// Views structures of doubles as what a Link carries.
 template <class T>
-std::span<double> as_doubles(std::span<T> values) {
-  static_assert(sizeof(T) % sizeof(double) == 0);
-  return {reinterpret_cast<double*>(values.data()), values.size_bytes() / sizeof(double)};
+std::span<Word> as_words(std::span<T> values) {
+  static_assert(sizeof(T) % sizeof(Word) == 0);
+  return {reinterpret_cast<Word*>(values.data()), values.size_bytes() / sizeof(Word)};
 }
 
 /// Part r of `outgoing` goes to rank r, and part r of `incoming` comes from it.
-inline Exchange all_to_all(std::span<double> outgoing, std::span<double> incoming, int ranks) {
+inline Exchange all_to_all(std::span<Word> outgoing, std::span<Word> incoming, int ranks) {
   const std::size_t part = outgoing.size() / ranks;
   Exchange exchange;
   for (int rank = 0; rank < ranks; ++rank) {

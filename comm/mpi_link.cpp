@@ -5,7 +5,7 @@
 namespace halocline {
 namespace {
 
-int count_of(std::span<const double> values) {
+int count_of(std::span<const Word> values) {
   if (values.size() > INT_MAX) throw std::runtime_error("a message has more values than MPI can count");
   return static_cast<int>(values.size());
 }
@@ -15,19 +15,19 @@ int count_of(std::span<const double> values) {
 void Link<Cpu>::start(const Exchange& exchange) {
   constexpr int tag = 0;
   for (const auto& [values, peer] : exchange.receives) {
-    check_mpi(MPI_Irecv(values.data(), count_of(values), MPI_DOUBLE, peer, tag, world_.communicator(),
+    check_mpi(MPI_Irecv(values.data(), count_of(values), MPI_UINT32_T, peer, tag, world_.communicator(),
                         &requests_.emplace_back()),
               "start a receive");
   }
   for (const auto& [values, peer] : exchange.sends) {
-    check_mpi(MPI_Isend(values.data(), count_of(values), MPI_DOUBLE, peer, tag, world_.communicator(),
+    check_mpi(MPI_Isend(values.data(), count_of(values), MPI_UINT32_T, peer, tag, world_.communicator(),
                         &requests_.emplace_back()),
               "start a send");
   }
 }
 
-void Link<Cpu>::start_gather(std::span<const double> mine, double* all) {
-  check_mpi(MPI_Iallgather(mine.data(), count_of(mine), MPI_DOUBLE, all, count_of(mine), MPI_DOUBLE,
+void Link<Cpu>::start_gather(std::span<const Word> mine, Word* all) {
+  check_mpi(MPI_Iallgather(mine.data(), count_of(mine), MPI_UINT32_T, all, count_of(mine), MPI_UINT32_T,
                            world_.communicator(), &requests_.emplace_back()),
             "start a gather");
 }

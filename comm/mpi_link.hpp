@@ -15,7 +15,7 @@ class Link<Cpu> {
 
   void start(const Exchange& exchange);
   /// `all` gets every rank's `mine`, by rank.
-  void start_gather(std::span<const double> mine, double* all);
+  void start_gather(std::span<const Word> mine, Word* all);
   void finish();
 
  private:

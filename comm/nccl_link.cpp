@@ -45,17 +45,17 @@ void Link<Gpu>::start(const Exchange& exchange) {
   follow_kernels();
   check_nccl(ncclGroupStart(), "begin an exchange");
   for (const auto& [values, peer] : exchange.sends) {
-    check_nccl(ncclSend(values.data(), values.size(), ncclDouble, peer, communicator_.get(), stream_.get()), "send");
+    check_nccl(ncclSend(values.data(), values.size(), ncclUint32, peer, communicator_.get(), stream_.get()), "send");
   }
   for (const auto& [values, peer] : exchange.receives) {
-    check_nccl(ncclRecv(values.data(), values.size(), ncclDouble, peer, communicator_.get(), stream_.get()), "receive");
+    check_nccl(ncclRecv(values.data(), values.size(), ncclUint32, peer, communicator_.get(), stream_.get()), "receive");
   }
   check_nccl(ncclGroupEnd(), "queue an exchange");
 }
 
-void Link<Gpu>::start_gather(std::span<const double> mine, double* all) {
+void Link<Gpu>::start_gather(std::span<const Word> mine, Word* all) {
   follow_kernels();
-  check_nccl(ncclAllGather(mine.data(), all, mine.size(), ncclDouble, communicator_.get(), stream_.get()), "gather");
+  check_nccl(ncclAllGather(mine.data(), all, mine.size(), ncclUint32, communicator_.get(), stream_.get()), "gather");
 }
 
 void Link<Gpu>::finish() {

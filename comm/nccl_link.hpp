@@ -21,7 +21,7 @@ class Link<Gpu> {
 
   void start(const Exchange& exchange);
   /// `all` gets every rank's `mine`, by rank.
-  void start_gather(std::span<const double> mine, double* all);
+  void start_gather(std::span<const Word> mine, Word* all);
   void finish();
 
  private:

@@ -18,7 +18,7 @@ class Reduction {
   Totals* mine() const { return mine_.data(); }
 
   void start() {
-    if (!is_alone()) link_.start_gather(as_doubles(mine_.span()), as_doubles(all_.span()).data());
+    if (!is_alone()) link_.start_gather(as_words(mine_.span()), as_words(all_.span()).data());
   }
 
   /// For a kernel to take.

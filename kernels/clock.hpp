@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "kernels/portable.hpp"
 
 namespace halocline {
+
+inline constexpr double unlimited = std::numeric_limits<double>::max();
 
 /// No step is longer than this many times the one allowed before it.
 inline constexpr double max_dt_growth = 1.2;
@@ -27,11 +30,12 @@ struct StepRule {
 struct Clock {
   Index step = 0;
   double time = 0;
-  double time_residue = 0;  // what rounding has dropped from `time`
-  double dt = 0;            // of the latest step
-  double allowed_dt = 0;    // the same, before it was cut short to land on the end
-  double rate = 0;          // the largest over the grid in the latest step
-  bool diverged = false;    // stops the clock, so that it keeps naming the step at fault
+  double time_residue = 0;    // what rounding has dropped from `time`
+  double dt = 0;              // of the latest step
+  double allowed_dt = 0;      // the same, before it was cut short to land on the end
+  double rate = 0;            // the largest over the grid in the latest step
+  double change = unlimited;  // the fastest of any value per unit time, where a steady run last measured it
+  bool diverged = false;      // stops the clock, so that it keeps naming the step at fault
 
   HALOCLINE_HD double next_allowed_dt(const StepRule& rule) const {
     if (rule.fixed_dt > 0) return rule.fixed_dt;
@@ -48,15 +52,19 @@ struct Clock {
     dt = remaining < allowed_dt * (1 - same_time_tolerance) ? remaining : allowed_dt;
   }
 
+  /// The time that the step in progress will reach.
+  HALOCLINE_HD double next_time(const StepRule& rule) const {
+    const double sum = time + (dt + time_residue);
+    return rule.end - sum < allowed_dt * same_time_tolerance ? rule.end : sum;
+  }
+
   HALOCLINE_HD void end_step(const StepRule& rule, double new_rate) {
     if (diverged) return;
     ++step;
     rate = new_rate;
-    const double increment = dt + time_residue;
-    const double sum = time + increment;
-    const double reached = rule.end - sum < allowed_dt * same_time_tolerance ? rule.end : sum;
+    const double reached = next_time(rule);
     diverged = !(rate * dt < diverged_step_ratio) || time + allowed_dt == time;
-    time_residue = increment - (reached - time);
+    time_residue = (dt + time_residue) - (reached - time);
     time = reached;
   }
 };

@@ -22,14 +22,11 @@ HALOCLINE_HD double reciprocal(double x) {
 #endif
 }
 
-/// The real and imaginary parts of a Fourier mode, which share one matrix.
-struct alignas(16) Pair {
-  double re;
-  double im;
-};
+/// Two right-hand sides that share one matrix, such as the real and imaginary parts of a Fourier mode.
+using Pair = Two<double>;
 
-HALOCLINE_HD Pair operator+(Pair a, Pair b) { return {a.re + b.re, a.im + b.im}; }
-HALOCLINE_HD Pair operator*(double factor, Pair a) { return {factor * a.re, factor * a.im}; }
+HALOCLINE_HD Pair operator+(Pair a, Pair b) { return {a.first + b.first, a.second + b.second}; }
+HALOCLINE_HD Pair operator*(double factor, Pair a) { return {factor * a.first, factor * a.second}; }
 
 /// lower x[k-1] + (diagonal + eigenvalue) x[k] + upper x[k+1] = rhs[k].
 struct alignas(16) TridiagonalRow {

@@ -15,21 +15,24 @@ struct FftShape {
 
   int modes() const { return length / 2 + 1; }
   Index real_plane() const { return Index{length} * rows; }
-  /// In doubles.
+  /// In real numbers.
   Index spectral_plane() const { return Index{2} * modes() * rows; }
 };
 
 /// Out-of-place real FFTs without normalisation. Arrays are aligned to 16 bytes, and `work` to 256.
+template <class Real>
 class RealFft {
  public:
   virtual ~RealFft() = default;
-  virtual void forward(double* real, double* spectrum, double* work) = 0;
+  virtual void forward(Real* real, Real* spectrum, Real* work) = 0;
   /// Destroys the spectrum.
-  virtual void inverse(double* spectrum, double* real, double* work) = 0;
+  virtual void inverse(Real* spectrum, Real* real, Real* work) = 0;
 };
 
-/// `work_size` is the number of doubles that the caller will lend as `work`.
-std::unique_ptr<RealFft> plan_fft(Cpu& cpu, FftShape shape, Index work_size);
-std::unique_ptr<RealFft> plan_fft(Gpu& gpu, FftShape shape, Index work_size);
+/// `work_size` is the number of values that the caller will lend as `work`.
+template <class Real>
+std::unique_ptr<RealFft<Real>> plan_fft(Cpu& cpu, FftShape shape, Index work_size);
+template <class Real>
+std::unique_ptr<RealFft<Real>> plan_fft(Gpu& gpu, FftShape shape, Index work_size);
 
 }  // namespace halocline

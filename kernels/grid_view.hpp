@@ -13,34 +13,72 @@ inline constexpr int ghost_planes_above = 2;
 
 using Cell = std::array<int, 3>;
 
-/// Lengths around cell i of one axis. A gap is the distance between two cell centres.
-struct Spacing {
-  double width;
-  double gap;  // across face i
-  double inv_width;
-  double inv_gap;
-  double inv_next_width;
-  double inv_previous_gap;
+/// A cell, and on each axis the stored indices that stand for its two neighbours.
+struct Site {
+  Cell cell;
+  Cell below;
+  Cell above;
+
+  HALOCLINE_HD Cell lower(int d) const { return moved(d, below[d]); }
+  HALOCLINE_HD Cell upper(int d) const { return moved(d, above[d]); }
+  HALOCLINE_HD Cell moved(int d, int to) const {
+    return {d == X ? to : cell[X], d == Y ? to : cell[Y], d == Z ? to : cell[Z]};
+  }
 };
 
-using Spacings = std::array<Spacing, 3>;
+/// One of the six faces of the box.
+struct Face {
+  int axis;
+  int end;  // 0 is low, and 1 high
 
-HALOCLINE_HD double volume(const Spacings& h) { return h[X].width * h[Y].width * h[Z].width; }
+  HALOCLINE_HD int index() const { return 2 * axis + end; }
+  /// The direction out of the box, along the axis.
+  HALOCLINE_HD int outward() const { return 2 * end - 1; }
+};
 
-/// The control volume around the cell's upper face on `axis`.
-HALOCLINE_HD double face_volume(const Spacings& h, int axis) {
-  return h[axis].gap * h[(axis + 1) % 3].width * h[(axis + 2) % 3].width;
+inline constexpr int face_count = 6;
+
+/// Lengths around cell i of one axis. A gap is the distance between two cell centres.
+template <class Real>
+struct Spacing {
+  Real width;
+  Real gap;  // across face i
+  Real inv_width;
+  Real inv_gap;
+  Real inv_next_width;
+  Real inv_previous_gap;
+};
+
+template <class Real>
+using Spacings = std::array<Spacing<Real>, 3>;
+
+template <class Real>
+HALOCLINE_HD Real volume(const Spacings<Real>& h) {
+  return h[X].width * h[Y].width * h[Z].width;
 }
 
-/// What lies past an end of the slab: a wall, its own other end, or a copy of another rank's planes.
+template <class Real>
+HALOCLINE_HD Real face_area(const Spacings<Real>& h, int axis) {
+  return h[(axis + 1) % 3].width * h[(axis + 2) % 3].width;
+}
+
+/// The control volume around the cell's upper face on `axis`.
+template <class Real>
+HALOCLINE_HD Real face_volume(const Spacings<Real>& h, int axis) {
+  return h[axis].gap * face_area(h, axis);
+}
+
+/// What lies past an end of the slab: a wall (open or not), its own other end, or a copy of another rank's planes.
 enum class End { wall, wrap, halo };
 
 /// The two ends of an axis, as thresholds: kernels ask about them on every plane, and must not branch.
 class Ends {
  public:
+  int cells = 0;
+
   Ends() = default;
-  Ends(int cells, End low, End high)
-      : cells_(cells),
+  Ends(int count, End low, End high)
+      : cells(count),
         below_(low == End::wall   ? 0
                : low == End::wrap ? cells - 1
                                   : -1),
@@ -52,7 +90,7 @@ class Ends {
   /// The stored cell that stands for cell i, which may lie past an end.
   HALOCLINE_HD int source(int i) const {
     const int above = i - period_ < highest_ ? i - period_ : highest_;
-    const int inside = i < cells_ ? i : above;
+    const int inside = i < cells ? i : above;
     return i < 0 ? below_ : inside;
   }
 
@@ -63,7 +101,6 @@ class Ends {
   HALOCLINE_HD bool is_wall_face(int i) const { return is_below_wall(i) || is_above_wall(i + 1); }
 
  private:
-  int cells_ = 0;
   int below_ = 0;
   int period_ = 0;
   int highest_ = 0;
@@ -71,31 +108,23 @@ class Ends {
   int high_wall_ = 0;
 };
 
+template <class Real>
 struct AxisView : Ends {
-  int cells;
-  bool uniform;
-  Spacing uniform_spacing;
   // Tables that give the spacing of cells -1 to `cells`.
-  const double* width;
-  const double* gap;
-  const double* inv_width;
-  const double* inv_gap;
+  const Real* width;
+  const Real* gap;
+  const Real* inv_width;
+  const Real* inv_gap;
 
-  template <bool Uniform = false>
-  HALOCLINE_HD Spacing spacing(int i) const {
-    if constexpr (Uniform) {
-      // Member by member: GCC does not vectorise a loop that copies a whole structure.
-      const Spacing& h = uniform_spacing;
-      return {h.width, h.gap, h.inv_width, h.inv_gap, h.inv_next_width, h.inv_previous_gap};
-    } else {
-      return {read_only(width + i),   read_only(gap + i),           read_only(inv_width + i),
-              read_only(inv_gap + i), read_only(inv_width + i + 1), read_only(inv_gap + i - 1)};
-    }
+  HALOCLINE_HD Spacing<Real> spacing(int i) const {
+    return {read_only(width + i),   read_only(gap + i),           read_only(inv_width + i),
+            read_only(inv_gap + i), read_only(inv_width + i + 1), read_only(inv_gap + i - 1)};
   }
 };
 
+template <class Real>
 struct GridView {
-  std::array<AxisView, 3> axis;
+  std::array<AxisView<Real>, 3> axis;
 
   HALOCLINE_HD int plane_size() const { return axis[X].cells * axis[Y].cells; }
   HALOCLINE_HD Index plane_offset(int k) const { return Index{k} * plane_size(); }
@@ -104,14 +133,31 @@ struct GridView {
   }
   HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
 
-  /// Planes without stretching are the common case; kernels for it keep their x and y lengths as constants.
-  bool has_uniform_planes() const { return axis[X].uniform && axis[Y].uniform; }
   /// A plane of one row that is its own neighbour, as in a 2-D case.
   bool is_flat() const { return axis[Y].cells == 1 && axis[Y].wraps(); }
 
-  template <bool UniformPlanes = false>
-  HALOCLINE_HD Spacings spacings(Cell cell) const {
-    return {axis[X].spacing<UniformPlanes>(cell[X]), axis[Y].spacing<UniformPlanes>(cell[Y]), axis[Z].spacing(cell[Z])};
+  HALOCLINE_HD Spacings<Real> spacings(Cell cell) const {
+    return {axis[X].spacing(cell[X]), axis[Y].spacing(cell[Y]), axis[Z].spacing(cell[Z])};
+  }
+
+  /// A table of values on a face of the box is a field with that face's axis left out.
+  HALOCLINE_HD Index face_point(int normal, Cell cell) const {
+    const int along = normal == X ? Y : X;
+    const int across = normal == Z ? Y : Z;
+    return Index{axis[across].source(cell[across])} * axis[along].cells + axis[along].source(cell[along]);
+  }
+
+  /// The cell that touches a point of such a table.
+  HALOCLINE_HD Cell cell_beside(Face face, Index point) const {
+    const int row = axis[face.axis == X ? Y : X].cells;
+    const auto along = static_cast<int>(point % row);
+    const auto across = static_cast<int>(point / row);
+    const int layer = face.end * (axis[face.axis].cells - 1);
+    return {face.axis == X ? layer : along,
+            face.axis == X   ? along
+            : face.axis == Y ? layer
+                             : across,
+            face.axis == Z ? layer : across};
   }
 };
 

@@ -1,32 +1,66 @@
+// One square matrix applied to every line of a field.
 #pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
 
 #include "kernels/portable.hpp"
 
 namespace halocline {
 
-/// Dense row-major matrices, one after the other, or one that every product of a batch shares.
-struct Operand {
-  const double* data;
-  bool transposed = false;  // memory holds the transpose of the factor
-  bool shared = false;
+/// The eigenvectors of a mirror-symmetric axis are even or odd. With the even modes at the start of a line and the odd
+/// ones mirrored at its end, the product is two of half the size, and a butterfly on the side that holds the points.
+enum class Fold { none, input, output };
+
+/// Turns a point and its mirror image into their even and odd parts, or back.
+HALOCLINE_HD void butterfly(double& low, double& high) {
+  const double sum = low + high;
+  high = low - high;
+  low = sum;
+}
+
+struct LineMatrix {
+  int size = 0;
+  int used = 0;  // the points that take part: all, or all but the last, which becomes zero
+  Fold fold = Fold::none;
+  std::vector<double> entries;  // [out][in]
+
+  int half() const { return ceil_div(used, 2); }
+
+  /// An entry of the even (0) or odd (1) half-size matrix, or zero outside it. The middle point of an odd count is its
+  /// own image: a butterfly doubles it, and it has no odd part.
+  double half_entry(int parity, int out, int in) const {
+    if (std::max(out, in) >= (parity == 0 ? half() : used / 2)) return 0;
+    if (parity == 1) (fold == Fold::input ? out : in) = used - 1 - (fold == Fold::input ? out : in);
+    return entries[Index{out} * size + in] * (fold == Fold::input && 2 * in + 1 == used ? 0.5 : 1);
+  }
 };
 
-/// out[b] = left[b] * right[b], of sizes (rows x depth) * (depth x columns), for every b below `batch`.
-struct Matmul {
-  Index rows;
-  int columns;
-  int depth;
-  int batch;
-  Operand left;
-  Operand right;
-  double* out;
-
-  HALOCLINE_HD const double* left_of(Index b) const { return left.data + (left.shared ? 0 : b * rows * depth); }
-  HALOCLINE_HD const double* right_of(Index b) const { return right.data + (right.shared ? 0 : b * depth * columns); }
-  HALOCLINE_HD double* out_of(Index b) const { return out + b * rows * columns; }
+/// The points of a line are `stride` apart, and that many lines interleave: 1 for the rows of a plane, and the length
+/// of a row for its columns. The two strides are equal unless one is 1, which transposes each plane.
+struct Lines {
+  Index count;
+  int in_stride;
+  int out_stride;
 };
 
-void multiply(Cpu& cpu, const Matmul& product);
-void multiply(Gpu& gpu, const Matmul& product);
+template <class Integer>
+HALOCLINE_HD Index line_start(Integer line, int stride, int size) {
+  return Index{line / stride} * stride * size + line % stride;
+}
+
+template <class Real>
+class Matmul {
+ public:
+  virtual ~Matmul() = default;
+  /// The arrays do not overlap, and are aligned to 16 bytes.
+  virtual void apply(const Real* in, Real* out) = 0;
+};
+
+template <class Real>
+std::unique_ptr<Matmul<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines);
+template <class Real>
+std::unique_ptr<Matmul<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines);
 
 }  // namespace halocline

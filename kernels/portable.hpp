@@ -19,11 +19,16 @@ class Gpu;
 
 /// Counts and offsets in a whole field. An index along one axis, or within one plane, is an int.
 using Index = std::int64_t;
-using Vec3 = std::array<double, 3>;
+template <class Real>
+using Vec = std::array<Real, 3>;
+using Vec3 = Vec<double>;
 
 inline constexpr int X = 0;
 inline constexpr int Y = 1;
 inline constexpr int Z = 2;
+/// A flow's components are its velocity along X, Y and Z, and then this one.
+inline constexpr int Temperature = 3;
+inline constexpr int max_components = 4;
 
 template <class T>
 HALOCLINE_HD constexpr T ceil_div(T total, std::type_identity_t<T> part) {
@@ -34,6 +39,18 @@ template <class T>
 HALOCLINE_HD constexpr T round_up(T value, std::type_identity_t<T> multiple) {
   return ceil_div(value, multiple) * multiple;
 }
+
+template <class Real>
+HALOCLINE_HD Vec<Real> rounded(const Vec3& vector) {
+  return {static_cast<Real>(vector[X]), static_cast<Real>(vector[Y]), static_cast<Real>(vector[Z])};
+}
+
+/// Two values that move as one, such as the parts of a complex number.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Two {
+  Real first;
+  Real second;
+};
 
 struct Range {
   int begin = 0;
@@ -57,7 +74,8 @@ HALOCLINE_HD void unrolled(Body&& body) {
 }
 
 /// Reads a value that the running kernel does not write.
-HALOCLINE_HD double read_only(const double* address) {
+template <class Real>
+HALOCLINE_HD Real read_only(const Real* address) {
 #ifdef __CUDA_ARCH__
   return __ldg(address);
 #else

@@ -22,6 +22,16 @@ struct Tally {
 
 using NoTally = Tally<0, 0>;
 
+/// Several tallies that travel together.
+template <class Part, int Count>
+struct Tallies {
+  std::array<Part, Count> part{};
+
+  HALOCLINE_HD void add(const Tallies& other) {
+    for (int n = 0; n < Count; ++n) part[n].add(other.part[n]);
+  }
+};
+
 /// A tally over all ranks: this rank's part, and every rank's once they are gathered.
 template <class Totals>
 struct GatheredTally {

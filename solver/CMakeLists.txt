@@ -1,14 +1,20 @@
 halocline_layer(
   solver
+  case/bytecode.cpp
   case/case.cpp
+  case/conditions.cpp
   case/document.cpp
   case/domain.cpp
   case/formula.cpp
   case/node.cpp
   elliptic/laplacian.cpp
+  flow/face_rules.cpp
   flow/flow.cpp
+  flow/fluxes.cpp
+  flow/memory.cpp
   flow/setup.cpp
   grid/grid.cpp
+  grid/points.cpp
   io/field_files.cpp
   io/files.cpp
   io/hdf5.cpp

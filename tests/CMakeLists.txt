@@ -19,19 +19,25 @@ halocline_tests(
   kernels/clock_test.cpp
   kernels/large_field_test.cpp
   kernels/matmul_test.cpp
+  kernels/program_test.cpp
   solver/case_test.cpp
   solver/flow_test.cpp
+  solver/heated_flow_test.cpp
   solver/hdf5_test.cpp
-  solver/poisson_test.cpp
+  solver/direct_solver_test.cpp
+  solver/open_flow_test.cpp
   solver/schedule_test.cpp
+  solver/time_step_test.cpp
   support/flow_test.cpp
   support/unit_main.cpp
-  validation/convergence_test.cpp)
+  validation/convergence_test.cpp
+  validation/laminar_test.cpp
+  validation/manufactured_test.cpp)
 foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=ExchangeTest.*/cpu:PoissonTest.*/cpu:ExactFlow.*/cpu)
+                                                     --gtest_filter=ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=ExchangeTest.*/gpu:PoissonTest.Slabs*/gpu)
+                                                     --gtest_filter=ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
                        PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
@@ -43,4 +49,10 @@ target_link_libraries(command_tests PRIVATE GTest::gmock_main nlohmann_json::nlo
 add_dependencies(command_tests halocline)
 
 add_executable(flow_bench bench/flow_bench.cpp)
+target_include_directories(flow_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(flow_bench PRIVATE halocline_solver CLI11::CLI11)
+if(HALOCLINE_CUDA)
+  add_executable(matmul_bench bench/matmul_bench.cpp)
+  target_link_libraries(matmul_bench PRIVATE halocline_kernels CLI11::CLI11)
+  target_include_directories(matmul_bench PRIVATE ${PROJECT_SOURCE_DIR})
+endif()

@@ -9,48 +9,74 @@
 namespace halocline {
 namespace {
 
-fftw_complex* as_complex(double* values) { return reinterpret_cast<fftw_complex*>(values); }
+template <class Real>
+struct Fftw;
+
+template <>
+struct Fftw<double> {
+  using Complex = fftw_complex;
+  using Plan = Handle<fftw_plan, fftw_destroy_plan>;
+  static constexpr auto plan_forward = fftw_plan_many_dft_r2c;
+  static constexpr auto plan_inverse = fftw_plan_many_dft_c2r;
+  static constexpr auto forward = fftw_execute_dft_r2c;
+  static constexpr auto inverse = fftw_execute_dft_c2r;
+};
+
+template <>
+struct Fftw<float> {
+  using Complex = fftwf_complex;
+  using Plan = Handle<fftwf_plan, fftwf_destroy_plan>;
+  static constexpr auto plan_forward = fftwf_plan_many_dft_r2c;
+  static constexpr auto plan_inverse = fftwf_plan_many_dft_c2r;
+  static constexpr auto forward = fftwf_execute_dft_r2c;
+  static constexpr auto inverse = fftwf_execute_dft_c2r;
+};
 
 /// One plan for a plane, which the threads run on a plane each.
-class FftwTransform final : public RealFft {
+template <class Real>
+class FftwTransform final : public RealFft<Real> {
  public:
   explicit FftwTransform(FftShape shape) : shape_(shape) {
     const Handle<void*, fftw_free> real_memory(fftw_alloc_real(shape.real_plane()));
     const Handle<void*, fftw_free> spectral_memory(fftw_alloc_real(shape.spectral_plane()));
-    auto* real = static_cast<double*>(real_memory.get());
-    auto* spectrum = static_cast<fftw_complex*>(spectral_memory.get());
+    auto* real = static_cast<Real*>(real_memory.get());
+    auto* spectrum = static_cast<Complex*>(spectral_memory.get());
 
     const std::array<int, 2> sizes{shape.rows, shape.length};
     const int rank = shape.across_rows ? 2 : 1;
     const int* size = sizes.data() + 2 - rank;
     const int lines = shape.across_rows ? 1 : shape.rows;
+    const bool is_aligned = (shape.real_plane() | shape.spectral_plane()) * sizeof(Real) % 16 == 0;
     // A plan chosen by timing could differ after a restart, and with it the last bits.
-    const unsigned flags = FFTW_ESTIMATE | (shape.real_plane() % 2 == 0 ? 0 : FFTW_UNALIGNED);
-    forward_ = Plan(fftw_plan_many_dft_r2c(rank, size, lines, real, nullptr, 1, shape.length, spectrum, nullptr, 1,
-                                           shape.modes(), flags));
-    inverse_ = Plan(fftw_plan_many_dft_c2r(rank, size, lines, spectrum, nullptr, 1, shape.modes(), real, nullptr, 1,
-                                           shape.length, flags));
+    const unsigned flags = FFTW_ESTIMATE | (is_aligned ? 0 : FFTW_UNALIGNED);
+    forward_ = Plan(Fftw<Real>::plan_forward(rank, size, lines, real, nullptr, 1, shape.length, spectrum, nullptr, 1,
+                                             shape.modes(), flags));
+    inverse_ = Plan(Fftw<Real>::plan_inverse(rank, size, lines, spectrum, nullptr, 1, shape.modes(), real, nullptr, 1,
+                                             shape.length, flags));
     if (forward_.get() == nullptr || inverse_.get() == nullptr) throw std::runtime_error("FFTW could not make a plan");
   }
 
-  void forward(double* real, double* spectrum, double* /*work*/) override {
+  void forward(Real* real, Real* spectrum, Real* /*work*/) override {
 #pragma omp parallel for schedule(static)
     for (int k = 0; k < shape_.planes; ++k) {
-      fftw_execute_dft_r2c(forward_.get(), real + k * shape_.real_plane(),
-                           as_complex(spectrum + k * shape_.spectral_plane()));
+      Fftw<Real>::forward(forward_.get(), real + k * shape_.real_plane(),
+                          as_complex(spectrum + k * shape_.spectral_plane()));
     }
   }
 
-  void inverse(double* spectrum, double* real, double* /*work*/) override {
+  void inverse(Real* spectrum, Real* real, Real* /*work*/) override {
 #pragma omp parallel for schedule(static)
     for (int k = 0; k < shape_.planes; ++k) {
-      fftw_execute_dft_c2r(inverse_.get(), as_complex(spectrum + k * shape_.spectral_plane()),
-                           real + k * shape_.real_plane());
+      Fftw<Real>::inverse(inverse_.get(), as_complex(spectrum + k * shape_.spectral_plane()),
+                          real + k * shape_.real_plane());
     }
   }
 
  private:
-  using Plan = Handle<fftw_plan, fftw_destroy_plan>;
+  using Plan = typename Fftw<Real>::Plan;
+  using Complex = typename Fftw<Real>::Complex;
+
+  static Complex* as_complex(Real* values) { return reinterpret_cast<Complex*>(values); }
 
   FftShape shape_;
   Plan forward_;
@@ -59,8 +85,12 @@ class FftwTransform final : public RealFft {
 
 }  // namespace
 
-std::unique_ptr<RealFft> plan_fft(Cpu& /*cpu*/, FftShape shape, Index /*work_size*/) {
-  return std::make_unique<FftwTransform>(shape);
+template <class Real>
+std::unique_ptr<RealFft<Real>> plan_fft(Cpu& /*cpu*/, FftShape shape, Index /*work_size*/) {
+  return std::make_unique<FftwTransform<Real>>(shape);
 }
+
+template std::unique_ptr<RealFft<float>> plan_fft(Cpu&, FftShape, Index);
+template std::unique_ptr<RealFft<double>> plan_fft(Cpu&, FftShape, Index);
 
 }  // namespace halocline

@@ -70,32 +70,46 @@ void share_among_threads(int items, Totals* totals, Work work) {
 
 template <class Op>
 void for_each(Cpu& /*cpu*/, Index count, const Op& op) {
-#pragma omp parallel for schedule(static) if (count > 256)
+#pragma omp parallel for schedule(static) if (count > 32)
   for (Index item = 0; item < count; ++item) op(item);
 }
 
-// Views and operations come by value: the compiler then knows that no store changes them.
 template <class Op>
-HALOCLINE_VECTORISED void visit_planes(const GridView grid, const Op op, Range planes, typename Op::Totals* partials) {
-  const int length = grid.axis[X].cells;
-  RowTallies<typename Op::Totals> tallies(length);
+void for_each(Cpu& /*cpu*/, Index count, const Op& op, typename Op::Totals* totals) {
+  constexpr Index run = 256;
+  std::vector<typename Op::Totals> partials(ceil_div(count, run));
+#pragma omp parallel for schedule(static) if (count > run)
+  for (Index first = 0; first < count; first += run) {
+    for (Index item = first; item < std::min(first + run, count); ++item) partials[first / run].add(op(item));
+  }
+  for (const auto& partial : partials) totals->add(partial);
+}
+
+// Views and operations come by value: the compiler then knows that no store changes them.
+template <class Real, class Op>
+HALOCLINE_VECTORISED void visit_planes(const GridView<Real> grid, const Op op, Range planes,
+                                       typename Op::Totals* partials) {
+  const AxisView<Real>& x = grid.axis[X];
+  const AxisView<Real>& y = grid.axis[Y];
+  const AxisView<Real>& z = grid.axis[Z];
+  RowTallies<typename Op::Totals> tallies(x.cells);
   for (int k = planes.begin; k < planes.end; ++k) {
-    for (int j = 0; j < grid.axis[Y].cells; ++j) {
-      const int j_below = grid.axis[Y].source(j - 1);
-      const int k_below = grid.axis[Z].source(k - 1);
-      const auto visit = [&](int i, int i_below) {
-        tallies.add(i, op(grid, grid.spacings({i, j, k}), {i, j, k}, {i_below, j_below, k_below}));
+    for (int j = 0; j < y.cells; ++j) {
+      const Site row{{}, {0, y.source(j - 1), z.source(k - 1)}, {0, y.source(j + 1), z.source(k + 1)}};
+      const auto visit = [&](int i, int below, int above) {
+        const Site site{{i, j, k}, {below, row.below[Y], row.below[Z]}, {above, row.above[Y], row.above[Z]}};
+        tallies.add(i, op(grid, grid.spacings({i, j, k}), site));
       };
-      visit(0, grid.axis[X].source(-1));
+      for (int i = 0; i < x.cells; i += std::max(1, x.cells - 1)) visit(i, x.source(i - 1), x.source(i + 1));
       HALOCLINE_INDEPENDENT
-      for (int i = 1; i < length; ++i) visit(i, i - 1);
+      for (int i = 1; i < x.cells - 1; ++i) visit(i, i - 1, i + 1);
     }
     partials[k] = tallies.take();
   }
 }
 
-template <class Op>
-void for_each_cell(Cpu& /*cpu*/, const GridView& grid, const Op& op, typename Op::Totals* totals) {
+template <class Real, class Op>
+void for_each_cell(Cpu& /*cpu*/, const GridView<Real>& grid, const Op& op, typename Op::Totals* totals) {
   share_among_threads(grid.axis[Z].cells, totals,
                       [&](Range planes, auto* partials) { visit_planes(grid, op, planes, partials); });
 }

@@ -9,8 +9,8 @@ namespace {
 /// Long enough for the prefetcher, and narrow enough that the way back finds its rows in the cache.
 constexpr int band_columns = 128;
 
-template <class Value>
-HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Value> systems, int segment, Range band,
+template <class Stored, class Value>
+HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Stored> systems, int segment, Range band,
                                         Segment<Value>* condensed) {
   // Stored by member, as vectors want it.
   struct Affines {
@@ -28,14 +28,15 @@ HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Value> systems, int s
 
   for (int c = 0; c < width; ++c) set(c, Segment<Value>::empty());
   const Range rows = systems.rows_of(segment);
+  const double weight = systems.blend.weight();
   const double* eigenvalues = systems.eigenvalues + band.begin;
   for (int k = rows.begin; k < rows.end; ++k) {
-    const TridiagonalRow row = systems.rows[k];
-    const Value* rhs = &systems.at(k, band.begin);
+    const TridiagonalRow row = systems.row(k);
+    const Stored* rhs = &systems.at(k, band.begin);
     HALOCLINE_INDEPENDENT
     for (int c = 0; c < width; ++c) {
       Segment<Value> s{first.get(c), last.get(c)};
-      s.append(row, eigenvalues[c], rhs[c]);
+      s.append(row, weight * eigenvalues[c], widen(rhs[c]));
       set(c, s);
     }
   }
@@ -44,45 +45,53 @@ HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Value> systems, int s
   }
 }
 
-/// The Thomas algorithm. `weights` has room for one more row than the segment, and its first row is zero.
+/// One row of a band after the forward pass.
 template <class Value>
-HALOCLINE_VECTORISED void solve_band(const Tridiagonals<Value> systems, int segment, Range band,
-                                     const Neighbours<Value>* neighbours, double* weights) {
+struct Eliminated {
+  std::array<Value, band_columns> constant;
+  std::array<double, band_columns> above;
+};
+
+/// The Thomas algorithm. `work` has room for one more row than the segment.
+template <class Stored, class Value>
+HALOCLINE_VECTORISED void solve_band(const Tridiagonals<Stored> systems, int segment, Range band,
+                                     const Neighbours<Value>* neighbours, Eliminated<Value>* work) {
   const int width = band.size();
-  std::array<Value, band_columns> below{};
-  std::array<Value, band_columns> above{};
+  *work = {};
+  std::array<Value, band_columns> next{};
   for (int c = 0; neighbours != nullptr && c < width; ++c) {
     const Neighbours<Value>& outer = neighbours[systems.interface_slot(segment, band.begin + c)];
-    below[c] = outer.below;
-    above[c] = outer.above;
+    work->constant[c] = outer.below;
+    next[c] = outer.above;
   }
 
   const Range rows = systems.rows_of(segment);
+  const double weight = systems.blend.weight();
   const double* eigenvalues = systems.eigenvalues + band.begin;
-  const Value* previous = below.data();
-  for (int k = rows.begin; k < rows.end; ++k, weights += band_columns) {
-    const TridiagonalRow row = systems.rows[k];
-    Value* x = &systems.at(k, band.begin);
+  for (int k = rows.begin; k < rows.end; ++k, ++work) {
+    const TridiagonalRow row = systems.row(k);
+    const Stored* rhs = &systems.at(k, band.begin);
     HALOCLINE_INDEPENDENT
     for (int c = 0; c < width; ++c) {
-      const Affine<Value> unknown = eliminate<Value>({previous[c], 0, weights[c]}, row, eigenvalues[c], x[c]);
-      x[c] = unknown.constant;
-      weights[band_columns + c] = unknown.above;
+      const Affine<Value> unknown =
+          eliminate<Value>({work->constant[c], 0, work->above[c]}, row, weight * eigenvalues[c], widen(rhs[c]));
+      work[1].constant[c] = unknown.constant;
+      work[1].above[c] = unknown.above;
     }
-    previous = x;
   }
-  const Value* next = above.data();
-  for (int k = rows.end - 1; k >= rows.begin; --k, weights -= band_columns) {
-    Value* x = &systems.at(k, band.begin);
+  for (int k = rows.end - 1; k >= rows.begin; --k, --work) {
+    Stored* x = &systems.at(k, band.begin);
     HALOCLINE_INDEPENDENT
-    for (int c = 0; c < width; ++c) x[c] = x[c] + weights[c] * next[c];
-    next = x;
+    for (int c = 0; c < width; ++c) {
+      next[c] = work->constant[c] + work->above[c] * next[c];
+      store(x[c], next[c]);
+    }
   }
 }
 
 /// Shares the bands of all segments among the threads of the enclosing parallel region.
-template <class Value, class Work>
-void for_each_band(const Tridiagonals<Value>& systems, Work work) {
+template <class Stored, class Work>
+void for_each_band(const Tridiagonals<Stored>& systems, Work work) {
 #pragma omp for schedule(static) collapse(2)
   for (int segment = 0; segment < systems.segments; ++segment) {
     for (int column = 0; column < systems.columns; column += band_columns) {
@@ -91,22 +100,24 @@ void for_each_band(const Tridiagonals<Value>& systems, Work work) {
   }
 }
 
+template <class Stored, class Value>
+void solve_bands(const Tridiagonals<Stored>& systems, const Neighbours<Value>* neighbours) {
+  std::vector<Eliminated<Value>> work(ceil_div(systems.row_count, systems.segments) + 1);
+  for_each_band(systems, [&](int segment, Range band) { solve_band(systems, segment, band, neighbours, work.data()); });
+}
+
 }  // namespace
 
-template <class Value>
-void condense(Cpu& /*cpu*/, const Tridiagonals<Value>& systems, Segment<Value>* condensed) {
+template <class Stored>
+void condense(Cpu& /*cpu*/, const Tridiagonals<Stored>& systems, Segment<Wide<Stored>>* condensed) {
 #pragma omp parallel
   for_each_band(systems, [&](int segment, Range band) { condense_band(systems, segment, band, condensed); });
 }
 
-template <class Value>
-void solve_segments(Cpu& /*cpu*/, const Tridiagonals<Value>& systems, const Neighbours<Value>* neighbours) {
+template <class Stored>
+void solve_segments(Cpu& /*cpu*/, const Tridiagonals<Stored>& systems, const Neighbours<Wide<Stored>>* neighbours) {
 #pragma omp parallel
-  {
-    std::vector<double> weights(Index{ceil_div(systems.row_count, systems.segments) + 1} * band_columns);
-    for_each_band(systems,
-                  [&](int segment, Range band) { solve_band(systems, segment, band, neighbours, weights.data()); });
-  }
+  solve_bands(systems, neighbours);
 }
 
 using Backend = Cpu;

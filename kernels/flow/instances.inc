@@ -1,14 +1,50 @@
-// The flow's kernels, compiled once for each back end. The including file names it `Backend`.
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<0, UniformForce>&, Range, NoTally*);
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<1, UniformForce>&, Range, NoTally*);
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<2, UniformForce>&, Range, RateTally*);
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<0, ForceField>&, Range, NoTally*);
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<1, ForceField>&, Range, NoTally*);
-template void sweep(Backend&, const VelocityView&, const RungeKuttaStage<2, ForceField>&, Range, RateTally*);
-template void sweep(Backend&, const VelocityView&, const MeasureFlow&, Range, MeasureFlow::Totals*);
-template void sweep(Backend&, const VelocityView&, const SampleVelocity&, Range, NoTally*);
-template void for_each_cell(Backend&, const GridView&, const Divergence&, Divergence::Totals*);
-template void for_each_cell(Backend&, const GridView&, const Integral&, Integral::Totals*);
-template void for_each(Backend&, Index, const BeginStep&);
-template void for_each(Backend&, Index, const EndStep&);
-template void for_each(Backend&, Index, const HoldBulkVelocity&);
+// The kernels of a flow, compiled once for each back end and precision. The including file names them `Backend` and
+// `Real`.
+#define HALOCLINE_SWEEP(...) \
+  template void sweep(Backend&, const FlowView<Real>&, const __VA_ARGS__&, Range, __VA_ARGS__::Totals*)
+#define HALOCLINE_CELLS(...) \
+  template void for_each_cell(Backend&, const GridView<Real>&, const __VA_ARGS__&, __VA_ARGS__::Totals*)
+#define HALOCLINE_TALLY(Op) template void for_each(Backend&, Index, const Op&, Op::Totals*)
+#define HALOCLINE_ITEMS(...) template void for_each(Backend&, Index, const __VA_ARGS__&)
+
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 0, false, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 1, false, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 2, false, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 0, true, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 1, true, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 2, true, false>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 0, false, true>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 1, false, true>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 2, false, true>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 0, true, true>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 1, true, true>);
+HALOCLINE_SWEEP(RungeKuttaStage<Real, 2, true, true>);
+HALOCLINE_SWEEP(MeasureFlow<Real>);
+HALOCLINE_SWEEP(MeasureRates<Real, false>);
+HALOCLINE_SWEEP(MeasureRates<Real, true>);
+HALOCLINE_SWEEP(SampleVelocity<Real>);
+HALOCLINE_CELLS(Divergence<Real>);
+HALOCLINE_CELLS(Integral<Real>);
+HALOCLINE_CELLS(KeepField<Real>);
+HALOCLINE_CELLS(UpdatePressure<Real, X>);
+HALOCLINE_CELLS(UpdatePressure<Real, Z>);
+HALOCLINE_CELLS(PressureMoments<Real>);
+HALOCLINE_TALLY(MeasureFlux<Real>);
+HALOCLINE_TALLY(MeasureFace<Real>);
+HALOCLINE_TALLY(MeasureOutlet<Real>);
+HALOCLINE_ITEMS(AddBoundaryValues<Real>);
+HALOCLINE_ITEMS(StartOutlet<Real>);
+HALOCLINE_ITEMS(AdvanceOutlet<Real>);
+HALOCLINE_ITEMS(CorrectFlux<Real>);
+HALOCLINE_ITEMS(SampleFormula<Real, formula_lanes<Backend>>);
+
+#ifdef HALOCLINE_ANY_PRECISION
+HALOCLINE_TALLY(ProbeFormula);
+HALOCLINE_ITEMS(HeedFormula);
+HALOCLINE_ITEMS(BeginStep);
+HALOCLINE_ITEMS(EndStep);
+HALOCLINE_ITEMS(HoldBulkVelocity);
+HALOCLINE_ITEMS(SetOutletSpeeds);
+HALOCLINE_ITEMS(BalanceOutlets);
+HALOCLINE_ITEMS(BalanceGivenFluxes);
+#endif

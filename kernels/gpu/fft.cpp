@@ -1,6 +1,6 @@
 #include "kernels/fft.hpp"
 
-#include <cufft.h>
+#include <cufftXt.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,8 +17,6 @@ void check(cufftResult status, const char* action) {
     throw std::runtime_error(fmt::format("cuFFT could not {}: error {}", action, static_cast<int>(status)));
   }
 }
-
-cufftDoubleComplex* as_complex(double* values) { return reinterpret_cast<cufftDoubleComplex*>(values); }
 
 /// A plan for one direction over some planes, with no work space of its own.
 class Plan {
@@ -37,9 +35,9 @@ class Plan {
 
   std::size_t work_bytes() const { return work_bytes_; }
 
-  cufftHandle with_work(void* work) const {
+  void run(void* in, void* out, void* work, int direction) const {
     check(cufftSetWorkArea(handle_.get(), work), "set a plan's work space");
-    return handle_.get();
+    check(cufftXtExec(handle_.get(), in, out, direction), "run a transform");
   }
 
  private:
@@ -47,60 +45,68 @@ class Plan {
   std::size_t work_bytes_ = 0;
 };
 
+template <class Real>
 struct Plans {
+  static constexpr bool is_single = std::is_same_v<Real, float>;
   Plan forward;
   Plan inverse;
 
   Plans(Gpu& gpu, FftShape shape, int planes)
-      : forward(gpu, shape, planes, CUFFT_D2Z), inverse(gpu, shape, planes, CUFFT_Z2D) {}
+      : forward(gpu, shape, planes, is_single ? CUFFT_R2C : CUFFT_D2Z),
+        inverse(gpu, shape, planes, is_single ? CUFFT_C2R : CUFFT_Z2D) {}
   std::size_t work_bytes() const { return std::max(forward.work_bytes(), inverse.work_bytes()); }
 };
 
 /// Transforms all planes in one call where the lent work space allows. Sizes with large prime factors want several
 /// times the field, and go in batches.
-class CufftTransform final : public RealFft {
+template <class Real>
+class CufftTransform final : public RealFft<Real> {
  public:
   CufftTransform(Gpu& gpu, FftShape shape, std::size_t lent_bytes) : shape_(shape), batch_(shape.planes) {
     plans_.emplace_back(gpu, shape, batch_);
     while (plans_.front().work_bytes() > lent_bytes && batch_ > 2) {
-      batch_ = round_up(batch_ / 2, 2);  // even, so that every batch starts on 16 bytes
-      plans_.front() = Plans(gpu, shape, batch_);
+      batch_ = round_up(batch_ / 2, 2);  // even, so that every batch starts on a complex number
+      plans_.front() = Plans<Real>(gpu, shape, batch_);
     }
     if (shape.planes % batch_ != 0) plans_.emplace_back(gpu, shape, shape.planes % batch_);
     const std::size_t needed = std::max(plans_.front().work_bytes(), plans_.back().work_bytes());
     if (needed > lent_bytes) own_work_ = gpu.allocate(needed);
   }
 
-  void forward(double* real, double* spectrum, double* work) override {
+  void forward(Real* real, Real* spectrum, Real* work) override {
     for (int k = 0; k < shape_.planes; k += batch_) {
-      check(cufftExecD2Z(plans_at(k).forward.with_work(work_space(work)), real + k * shape_.real_plane(),
-                         as_complex(spectrum + k * shape_.spectral_plane())),
-            "run a forward transform");
+      plans_at(k).forward.run(real + k * shape_.real_plane(), spectrum + k * shape_.spectral_plane(), work_space(work),
+                              CUFFT_FORWARD);
     }
   }
 
-  void inverse(double* spectrum, double* real, double* work) override {
+  void inverse(Real* spectrum, Real* real, Real* work) override {
     for (int k = 0; k < shape_.planes; k += batch_) {
-      check(cufftExecZ2D(plans_at(k).inverse.with_work(work_space(work)),
-                         as_complex(spectrum + k * shape_.spectral_plane()), real + k * shape_.real_plane()),
-            "run an inverse transform");
+      plans_at(k).inverse.run(spectrum + k * shape_.spectral_plane(), real + k * shape_.real_plane(), work_space(work),
+                              CUFFT_INVERSE);
     }
   }
 
  private:
-  const Plans& plans_at(int plane) const { return plane + batch_ <= shape_.planes ? plans_.front() : plans_.back(); }
-  void* work_space(double* lent) const { return own_work_.get() != nullptr ? own_work_.get() : lent; }
+  const Plans<Real>& plans_at(int plane) const {
+    return plane + batch_ <= shape_.planes ? plans_.front() : plans_.back();
+  }
+  void* work_space(Real* lent) const { return own_work_.get() != nullptr ? own_work_.get() : lent; }
 
   FftShape shape_;
   int batch_;
-  std::vector<Plans> plans_;  // for a full batch, then for the remainder if there is one
+  std::vector<Plans<Real>> plans_;  // for a full batch, then for the remainder if there is one
   Gpu::Memory own_work_;
 };
 
 }  // namespace
 
-std::unique_ptr<RealFft> plan_fft(Gpu& gpu, FftShape shape, Index work_size) {
-  return std::make_unique<CufftTransform>(gpu, shape, work_size * sizeof(double));
+template <class Real>
+std::unique_ptr<RealFft<Real>> plan_fft(Gpu& gpu, FftShape shape, Index work_size) {
+  return std::make_unique<CufftTransform<Real>>(gpu, shape, work_size * sizeof(Real));
 }
+
+template std::unique_ptr<RealFft<float>> plan_fft(Gpu&, FftShape, Index);
+template std::unique_ptr<RealFft<double>> plan_fft(Gpu&, FftShape, Index);
 
 }  // namespace halocline

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <functional>
+#include <memory>
 
 #include "kernels/backend.hpp"
 #include "kernels/handle.hpp"
@@ -38,10 +39,15 @@ class Gpu : public BackendAccounts {
 
   cudaStream_t stream() const { return stream_.get(); }
   int multiprocessors() const { return multiprocessors_; }
+  std::size_t max_shared_bytes() const { return max_shared_bytes_; }
   void* partials() const { return partials_.get(); }
+
+  /// cuBLAS's handle, once a matmul has needed it: making one takes time and memory.
+  std::shared_ptr<void> blas;
 
  private:
   int multiprocessors_ = 0;
+  int max_shared_bytes_ = 0;
   Stream stream_;
   Memory partials_;
 };

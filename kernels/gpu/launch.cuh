@@ -23,7 +23,7 @@ void launch(Gpu& gpu, Kernel kernel, LaunchShape shape, const Arguments&... argu
 }
 
 template <class Op>
-__global__ void visit_items(Index count, const Op op) {
+__global__ void visit_items(Index count, const __grid_constant__ Op op) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if (item < count) op(item);
 }

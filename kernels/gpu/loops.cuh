@@ -41,6 +41,36 @@ __global__ void __launch_bounds__(partials_threads) add_partials(const Totals* p
   if (threadIdx.x == 0) totals->add(merged);
 }
 
+/// Launches kernel(arguments..., partials), whose blocks stride over `tasks`, and adds up its partials.
+template <class Totals, class Kernel, class... Arguments>
+void launch_tallying(Gpu& gpu, Kernel kernel, LaunchShape tasks, Totals* totals, const Arguments&... arguments) {
+  static_assert(sizeof(Totals) <= Gpu::max_partial_bytes);
+  if (Totals::size > 0) tasks.blocks = std::min<Index>(tasks.blocks, Gpu::max_partials);
+  auto* partials = static_cast<Totals*>(gpu.partials());
+  launch(gpu, kernel, tasks, arguments..., partials);
+  if constexpr (Totals::size > 0) {
+    if (totals == nullptr || tasks.blocks == 0) return;
+    launch(gpu, add_partials<Totals>, {1, partials_threads}, partials, static_cast<int>(tasks.blocks), totals);
+  }
+}
+
+inline constexpr int item_threads = 128;
+
+template <class Op>
+__global__ void __launch_bounds__(item_threads)
+    tally_items(Index count, const __grid_constant__ Op op, typename Op::Totals* partials) {
+  typename Op::Totals totals;
+  for (Index item = blockIdx.x * item_threads + threadIdx.x; item < count; item += gridDim.x * item_threads) {
+    totals.add(op(item));
+  }
+  leave_partial<item_threads>(totals, partials);
+}
+
+template <class Op>
+void for_each(Gpu& gpu, Index count, const Op& op, typename Op::Totals* totals) {
+  launch_tallying(gpu, tally_items<Op>, {ceil_div(count, item_threads), item_threads}, totals, count, op);
+}
+
 /// A slab cut into tasks for blocks: each is one tile of the plane, through a run of planes.
 struct Tasks {
   static constexpr int enough = 1024;
@@ -64,25 +94,19 @@ struct Tasks {
   }
 };
 
-/// Launches kernel(arguments..., tasks, partials), whose blocks stride over the tasks, and adds up its partials.
-template <class Totals, class Kernel, class... Arguments>
-void launch_tasks(Gpu& gpu, Kernel kernel, int threads, std::size_t shared_bytes, Tasks tasks, Totals* totals,
-                  const Arguments&... arguments) {
-  static_assert(sizeof(Totals) <= Gpu::max_partial_bytes);
-  const int blocks = std::min(tasks.count(), Totals::size > 0 ? Gpu::max_partials : tasks.count());
-  auto* partials = static_cast<Totals*>(gpu.partials());
-  launch(gpu, kernel, {blocks, threads, shared_bytes}, arguments..., tasks, partials);
-  if constexpr (Totals::size > 0) {
-    if (totals != nullptr) launch(gpu, add_partials<Totals>, {1, partials_threads}, partials, blocks, totals);
-  }
-}
-
+#ifndef T_UN
+#define T_UN 4
+#endif
+#ifndef T_CB
+#define T_CB 2
+#endif
+constexpr int T_UNROLL = T_UN;
 inline constexpr int cell_threads = 256;
 inline constexpr int cell_run = 16;
 
-template <bool UniformPlanes, class Op>
-__global__ void __launch_bounds__(cell_threads, 2)
-    visit_cells(const GridView grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
+template <class Real, class Op>
+__global__ void __launch_bounds__(cell_threads, T_CB)
+    visit_cells(const GridView<Real> grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   typename Op::Totals totals;
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
     const int place = tasks.tile_of(task) * cell_threads + threadIdx.x;
@@ -91,19 +115,21 @@ __global__ void __launch_bounds__(cell_threads, 2)
     const int j = place / grid.axis[X].cells;
     const Range planes = tasks.planes_of(task);
     Cell below{grid.axis[X].source(i - 1), grid.axis[Y].source(j - 1), grid.axis[Z].source(planes.begin - 1)};
-#pragma unroll 4
+    Spacings<Real> h = grid.spacings({i, j, 0});
+#pragma unroll T_UNROLL
     for (int k = planes.begin; k < planes.end; below[Z] = k++) {
-      totals.add(op(grid, grid.spacings<UniformPlanes>({i, j, k}), {i, j, k}, below));
+      const Cell above{grid.axis[X].source(i + 1), grid.axis[Y].source(j + 1), grid.axis[Z].source(k + 1)};
+      h[Z] = grid.axis[Z].spacing(k);
+      totals.add(op(grid, h, Site{{i, j, k}, below, above}));
     }
   }
   leave_partial<cell_threads>(totals, partials);
 }
 
-template <class Op>
-void for_each_cell(Gpu& gpu, const GridView& grid, const Op& op, typename Op::Totals* totals) {
+template <class Real, class Op>
+void for_each_cell(Gpu& gpu, const GridView<Real>& grid, const Op& op, typename Op::Totals* totals) {
   const Tasks tasks(ceil_div(grid.plane_size(), cell_threads), grid.planes(), cell_run);
-  const auto kernel = grid.has_uniform_planes() ? visit_cells<true, Op> : visit_cells<false, Op>;
-  launch_tasks(gpu, kernel, cell_threads, 0, tasks, totals, grid, op);
+  launch_tallying(gpu, visit_cells<Real, Op>, {tasks.count(), cell_threads}, totals, grid, op, tasks);
 }
 
 }  // namespace halocline

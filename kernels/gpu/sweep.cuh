@@ -1,4 +1,4 @@
-// The GPU's stencil sweep: a block marches a tile through z, holding the corrected velocity in shared memory.
+// The GPU's stencil sweep: a block marches a tile through z, holding the flow in shared memory.
 #pragma once
 
 #include "kernels/gpu/loops.cuh"
@@ -6,8 +6,9 @@
 namespace halocline {
 
 /// Width x Height cells, one a thread, inside a rim of one cell. A tile of one row is flat and has no rim in y.
-template <int Width, int Height>
+template <class Real, int Fields, int Width, int Height>
 struct Tile {
+  static constexpr int fields = Fields;
   static constexpr int width = Width;
   static constexpr int height = Height;
   static constexpr int threads = Width * Height;
@@ -17,7 +18,7 @@ struct Tile {
   static constexpr int rim_cells = size - threads;
   /// The stencil spans three planes. A fourth can be filled while they are read, so one barrier a plane is enough.
   static constexpr int ring = 4;
-  static constexpr std::size_t bytes = sizeof(double) * ring * 3 * size;
+  static constexpr std::size_t bytes = sizeof(Real) * ring * Fields * size;
   static_assert(rim_cells <= threads, "a thread loads one cell of the rim at most");
 
   __device__ static int2 own_cell(int thread) { return {thread % Width, thread / Width}; }
@@ -30,84 +31,106 @@ struct Tile {
   }
 
   __device__ static int slot(int2 cell) { return (cell.y + rim_rows) * pitch + cell.x + 1; }
-  __device__ static int plane(int k) { return (k & (ring - 1)) * 3 * size; }
+  __device__ static int plane(int k) { return (k & (ring - 1)) * Fields * size; }
 };
 
 /// The most planes that a block marches through.
 inline constexpr int max_run = 32;
 
-/// Of one multiprocessor. It leaves each thread the 128 registers that a stage needs.
-inline constexpr int resident_threads = 512;
+#ifndef T_SINGLE_THREADS
+#define T_SINGLE_THREADS 768
+#endif
+#ifndef T_SW
+#define T_SW 64
+#define T_SH 4
+#endif
+#ifndef T_PF
+#define T_PF 1
+#endif
+/// Of one multiprocessor. It leaves each thread the registers that a stage needs.
+template <class Real>
+inline constexpr int resident_threads = sizeof(Real) == 8 ? 512 : T_SINGLE_THREADS;
 
 /// The small values that a block needs on every plane. They are in shared memory, because a load from global memory
 /// would queue behind those of the next plane, even where it hits the cache.
-template <class Tile, bool UniformPlanes>
+template <class Real, class Tile>
 struct TileConstants {
-  alignas(16) Spacing x[Tile::width + 2];
-  alignas(16) Spacing y[Tile::height + 2];
-  alignas(16) Spacing z[max_run + 2];
-  Vec3 shift;
+  alignas(16) Spacing<Real> x[Tile::width + 2];
+  alignas(16) Spacing<Real> y[Tile::height + 2];
+  alignas(16) Spacing<Real> z[max_run + 2];
+  alignas(16) Uniforms<Real> uniforms;
 
   /// By all threads, before a barrier.
-  __device__ void load(const VelocityView& velocity, Cell corner) {
-    const auto tabulate = [&](Spacing* table, int count, int d) {
-      const AxisView& axis = velocity.grid.axis[d];
+  __device__ void load(const FlowView<Real>& flow, Cell corner) {
+    const auto tabulate = [&](Spacing<Real>* table, int count, int d) {
+      const AxisView<Real>& axis = flow.grid.axis[d];
       for (int n = threadIdx.x; n < count + 2; n += Tile::threads) {
         table[n] = axis.spacing(min(corner[d] - 1 + n, axis.cells));
       }
     };
-    if constexpr (!UniformPlanes) tabulate(x, Tile::width, X), tabulate(y, Tile::height, Y);
+    tabulate(x, Tile::width, X);
+    tabulate(y, Tile::height, Y);
     tabulate(z, max_run, Z);
-    if (threadIdx.x == 0) shift = *velocity.shift;
+    if (threadIdx.x == 0) uniforms = Uniforms<Real>(*flow.control);
   }
 
   /// `cell` and `plane` count from the corner.
-  __device__ Spacings spacings(const GridView& grid, int2 cell, int plane) const {
-    if constexpr (UniformPlanes) {
-      return {grid.axis[X].uniform_spacing, grid.axis[Y].uniform_spacing, z[plane + 1]};
-    } else {
-      return {x[cell.x + 1], y[cell.y + 1], z[plane + 1]};
-    }
+  __device__ Spacings<Real> spacings(int2 cell, int plane) const {
+    return {x[cell.x + 1], y[cell.y + 1], z[plane + 1]};
   }
 };
 
 /// Brings one cell of the tile into shared memory, plane after plane.
-template <class Tile>
+template <class Real, class Tile>
 class TileLoader {
  public:
-  // A tile may overhang the grid; cells past the first ghost repeat it.
-  __device__ TileLoader(const VelocityView& velocity, Cell corner, int2 cell)
+  __device__ TileLoader(const FlowView<Real>& flow, Cell corner, int2 cell)
       : cell_(cell),
-        i_(min(corner[X] + cell.x, velocity.grid.axis[X].cells)),
-        j_(min(corner[Y] + cell.y, velocity.grid.axis[Y].cells)),
-        column_(velocity.column(i_, j_)),
-        at_side_wall_(velocity.grid.axis[X].is_wall_face(i_) || velocity.grid.axis[Y].is_wall_face(j_)) {}
+        column_(flow.column(place(flow, corner, cell, X), place(flow, corner, cell, Y))),
+        at_side_wall_(flow.grid.axis[X].is_wall_face(corner[X] + cell.x) || flow.grid.axis[Y].is_wall_face(corner[Y] + cell.y)) {}
 
-  __device__ void load(const VelocityView& velocity, Level level) { stored_ = velocity.load(column_, level); }
+  __device__ void load(const FlowView<Real>& flow, Level level) {
+    stored_ = flow.template load<Tile::fields>(column_, level);
+  }
 
-  template <class Constants>
-  __device__ void store(const VelocityView& velocity, const Constants& constants, int first_plane, int k,
-                        double* ring) const {
-    Vec3 u = stored_.corrected(constants.spacings(velocity.grid, cell_, k - first_plane), constants.shift);
-    if (at_side_wall_ || velocity.grid.axis[Z].is_wall_face(k)) u = velocity.with_walls(u, {i_, j_, k});
-    unrolled<3>([&](auto c) { ring[Tile::plane(k) + c * Tile::size + Tile::slot(cell_)] = u[c]; });
+  __device__ void store(const TileConstants<Real, Tile>& constants, int first_plane, int k,
+                        Real* ring) const {
+    const auto u = stored_.corrected(constants.spacings(cell_, k - first_plane), constants.uniforms.shift);
+    unrolled<Tile::fields>([&](auto c) { ring[Tile::plane(k) + c * Tile::size + Tile::slot(cell_)] = u[c]; });
+  }
+
+  /// After `store`.
+  __device__ void apply_walls(const FlowView<Real>& flow, Cell corner, int k, Real* ring) const {
+    if (!at_side_wall_ && !flow.grid.axis[Z].is_wall_face(k)) return;
+    // Else the compiler would keep the offsets into every face's tables in registers, on every plane.
+    int2 cell = cell_;
+    asm volatile("" : "+r"(cell.x), "+r"(cell.y));
+    Real* const at = ring + Tile::plane(k) + Tile::slot(cell);
+    std::array<Real, Tile::fields> u;
+    unrolled<Tile::fields>([&](auto c) { u[c] = at[c * Tile::size]; });
+    u = flow.with_walls(u, {place(flow, corner, cell, X), place(flow, corner, cell, Y), k});
+    unrolled<Tile::fields>([&](auto c) { at[c * Tile::size] = u[c]; });
   }
 
  private:
+  /// A tile may overhang the grid; cells past the first ghost repeat it.
+  __device__ static int place(const FlowView<Real>& flow, Cell corner, int2 cell, int d) {
+    return min(corner[d] + (d == X ? cell.x : cell.y), flow.grid.axis[d].cells);
+  }
+
   int2 cell_;
-  int i_;
-  int j_;
   Column column_;
   bool at_side_wall_;
-  StoredVelocity stored_;
+  StoredCell<Real, Tile::fields> stored_;
 };
 
-template <class Tile, bool UniformPlanes, class Op>
-__global__ void __launch_bounds__(Tile::threads, resident_threads / Tile::threads)
-    sweep_tiles(const VelocityView velocity, const Op op, const Tasks tasks, typename Op::Totals* partials) {
-  extern __shared__ double ring[];
-  __shared__ TileConstants<Tile, UniformPlanes> constants;
-  const GridView& grid = velocity.grid;
+template <class Tile, class Real, class Op>
+__global__ void __launch_bounds__(Tile::threads, resident_threads<Real> / Tile::threads)
+    sweep_tiles(const FlowView<Real> flow, const Op op, const Tasks tasks, typename Op::Totals* partials) {
+  extern __shared__ double shared[];
+  __shared__ TileConstants<Real, Tile> constants;
+  Real* const ring = reinterpret_cast<Real*>(shared);
+  const GridView<Real>& grid = flow.grid;
   const int2 own_cell = Tile::own_cell(threadIdx.x);
   const bool has_rim = threadIdx.x < Tile::rim_cells;
   const int tiles_x = ceil_div(grid.axis[X].cells, Tile::width);
@@ -121,25 +144,28 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads / Tile::thread
     const int j = corner[Y] + own_cell.y;
     const bool inside = i < grid.axis[X].cells && j < grid.axis[Y].cells;
 
-    TileLoader<Tile> own(velocity, corner, own_cell);
-    TileLoader<Tile> rim(velocity, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
+    TileLoader<Real, Tile> own(flow, corner, own_cell);
+    TileLoader<Real, Tile> rim(flow, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
     const auto load = [&](int k) {
-      const Level level = velocity.level(k);
-      own.load(velocity, level);
-      if (has_rim) rim.load(velocity, level);
+      const Level level = flow.level(k);
+      own.load(flow, level);
+      if (has_rim) rim.load(flow, level);
     };
     const auto store = [&](int k) {
-      own.store(velocity, constants, planes.begin, k, ring);
-      if (has_rim) rim.store(velocity, constants, planes.begin, k, ring);
+      own.store(constants, planes.begin, k, ring);
+      if (has_rim) rim.store(constants, planes.begin, k, ring);
+      own.apply_walls(flow, corner, k, ring);
+      if (has_rim) rim.apply_walls(flow, corner, k, ring);
     };
 
     load(planes.begin - 1);
-    constants.load(velocity, corner);
+    constants.load(flow, corner);
     __syncthreads();
-    store(planes.begin - 1);
-    load(planes.begin);
-    store(planes.begin);
-    load(planes.begin + 1);
+#pragma unroll 1
+    for (int k = planes.begin - 1; k <= planes.begin; ++k) {
+      store(k);
+      load(k + 1);
+    }
     Index offset = grid.offset({i, j, planes.begin});
     for (int k = planes.begin; k < planes.end; ++k, offset += grid.plane_size()) {
       store(k + 1);
@@ -148,19 +174,19 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads / Tile::thread
       // These loads fly while this plane is computed.
       if (k + 1 < planes.end) load(k + 2);
       // Registers hold one plane in flight. The planes after it wait in the L2 cache.
-      if (inside && k + 1 < planes.end) op.anticipate(offset + grid.plane_size());
-      if (inside && k + 2 < planes.end) {
+      if (T_PF && inside && k + 1 < planes.end) op.anticipate(offset + grid.plane_size());
+      if (T_PF && inside && k + 2 < planes.end) {
         const Index ahead = offset + grid.plane_offset(3);
-        unrolled<3>([&](auto c) { prefetch(velocity.predicted[c] + ahead); });
-        prefetch(velocity.potential + ahead + grid.plane_size());
+        unrolled<Op::fields>([&](auto c) { prefetch(flow.stored[c] + ahead); });
+        prefetch(flow.potential + ahead + grid.plane_size());
       }
       __syncthreads();
       if (inside) {
-        const double* at = ring + Tile::slot(own_cell);
-        const Neighbourhood u{{at + Tile::plane(k - 1), at + Tile::plane(k), at + Tile::plane(k + 1)},
-                              Tile::rim_rows * Tile::pitch,
-                              Tile::size};
-        totals.add(op(u, constants.spacings(grid, own_cell, k - planes.begin), offset, loaded));
+        const Real* at = ring + Tile::slot(own_cell);
+        const Neighbourhood<Real> u{{at + Tile::plane(k - 1), at + Tile::plane(k), at + Tile::plane(k + 1)},
+                                    Tile::rim_rows * Tile::pitch,
+                                    Tile::size};
+        totals.add(op(u, constants.spacings(own_cell, k - planes.begin), constants.uniforms, offset, loaded));
       }
     }
     __syncthreads();
@@ -168,18 +194,21 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads / Tile::thread
   leave_partial<Tile::threads>(totals, partials);
 }
 
-template <class Tile, class Op>
-void sweep_with(Gpu& gpu, const VelocityView& velocity, const Op& op, Range planes, typename Op::Totals* totals) {
-  const GridView& grid = velocity.grid;
-  const int tiles = ceil_div(grid.axis[X].cells, Tile::width) * ceil_div(grid.axis[Y].cells, Tile::height);
-  const auto kernel = grid.has_uniform_planes() ? sweep_tiles<Tile, true, Op> : sweep_tiles<Tile, false, Op>;
-  launch_tasks(gpu, kernel, Tile::threads, Tile::bytes, Tasks(tiles, planes, max_run), totals, velocity, op);
+template <class Tile, class Real, class Op>
+void sweep_with(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
+  const auto& axis = flow.grid.axis;
+  const Tasks tasks(ceil_div(axis[X].cells, Tile::width) * ceil_div(axis[Y].cells, Tile::height), planes, max_run);
+  launch_tallying(gpu, sweep_tiles<Tile, Real, Op>, {tasks.count(), Tile::threads, Tile::bytes}, totals, flow, op,
+                  tasks);
 }
 
-template <class Op>
-void sweep(Gpu& gpu, const VelocityView& velocity, const Op& op, Range planes, typename Op::Totals* totals) {
-  if (velocity.grid.is_flat()) return sweep_with<Tile<128, 1>>(gpu, velocity, op, planes, totals);
-  sweep_with<Tile<64, 4>>(gpu, velocity, op, planes, totals);
+template <class Real, class Op>
+void sweep(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
+  if (flow.grid.is_flat()) return sweep_with<Tile<Real, Op::fields, 128, 1>>(gpu, flow, op, planes, totals);
+  // Long rows load best, but a squarer tile has less rim, and fits five fields in the 64 kB of sm_75.
+  using Wide = std::conditional_t<sizeof(Real) == 8, Tile<Real, Op::fields, 64, 4>, Tile<Real, Op::fields, T_SW, T_SH>>;
+  sweep_with<std::conditional_t<(sizeof(Real) == 4 || Wide::bytes < 56000), Wide, Tile<Real, Op::fields, 32, 8>>>(
+      gpu, flow, op, planes, totals);
 }
 
 }  // namespace halocline

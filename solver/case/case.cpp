@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "comm/world.hpp"
+#include "solver/case/conditions.hpp"
 #include "solver/case/document.hpp"
 #include "solver/case/domain.hpp"
 
@@ -41,20 +42,18 @@ void read_constants(const Node& table, Constants& constants) {
   }
 }
 
-VectorFormula read_vector(const Node& list, const Grid& grid, const Constants& bound = {}) {
-  VectorFormula vector{{}, list.key()};
-  for (const auto& [d, component] : by_axis(list, grid)) {
-    if (component.mentions("t") && !bound.contains("t")) component.unavailable("a value that varies in time");
-    vector.components[d] = component.formula(axis_names(grid), bound);
-  }
-  return vector;
-}
-
 Fluid read_fluid(const Node& table, const Grid& grid) {
-  table.with_keys({"viscosity", "force", "bulk_velocity"}, {"diffusivity", "buoyancy"});
+  table.with_keys({"viscosity", "force", "bulk_velocity", "diffusivity", "buoyancy"});
   Fluid fluid;
   fluid.viscosity = table.require("viscosity", "the kinematic viscosity, zero or more").non_negative();
-  fluid.force = read_vector(table.get("force", zeros(grid)), grid);
+  for (const auto& [d, force] : by_axis(table.get("force", zeros(grid)), grid)) {
+    fluid.force[d] = force.formula(variables_of(grid));
+  }
+  if (const auto diffusivity = table.find("diffusivity")) fluid.diffusivity = diffusivity->non_negative();
+  if (const auto buoyancy = table.find("buoyancy")) {
+    require_temperature(*buoyancy, fluid);
+    for (const auto& [d, component] : by_axis(*buoyancy, grid)) fluid.buoyancy[d] = component.number();
+  }
   const Node bulk = table.section("bulk_velocity").with_keys(axis_names(grid));
   for (const int d : grid.named_axes()) {
     const auto velocity = bulk.find(grid.axis_name(d));
@@ -65,19 +64,33 @@ Fluid read_fluid(const Node& table, const Grid& grid) {
   return fluid;
 }
 
-Initial read_initial(const Node& table, const Grid& grid) {
-  table.with_keys({"velocity", "noise", "seed"}, {"temperature", "from"});
-  return {read_vector(table.get("velocity", zeros(grid)), grid, {{"t", 0}}), table.get("noise", 0).non_negative(),
-          table.get("seed", 1).integer(0, no_limit)};
+Initial read_initial(const Node& table, const Grid& grid, const Fluid& fluid) {
+  table.with_keys({"velocity", "temperature", "noise", "seed"}, {"from"});
+  const auto at_start = [&](const Node& value) { return value.formula(variables_of(grid), {{"t", 0}}); };
+  Initial initial{{}, table.get("noise", 0).non_negative(), table.get("seed", 1).integer(0, no_limit)};
+  for (const auto& [d, velocity] : by_axis(table.get("velocity", zeros(grid)), grid))
+    initial.values[d] = at_start(velocity);
+  if (const auto temperature = table.find("temperature")) require_temperature(*temperature, fluid);
+  if (fluid.diffusivity) initial.values[Temperature] = at_start(table.get("temperature", 0));
+  return initial;
 }
 
-Time read_time(const Node& table) {
-  table.with_keys({"end", "steps", "cfl", "dt", "max_dt", "implicit"}, {"steady"});
-  table.get("implicit", "none").word({"none"}, {"z", "y", "all"});
+Time read_time(const Node& table, const Grid& grid) {
+  table.with_keys({"end", "steps", "steady", "cfl", "dt", "max_dt", "implicit"});
   Time time;
+  Node::Names modes{"none", "z", "all"};
+  if (grid.dimensions == 2) modes.insert(modes.begin() + 1, "y");
+  const std::string mode = table.get("implicit", "none").word(modes);
+  time.implicit = mode == "none" ? Implicit::none : mode == "all" ? Implicit::all : Implicit::z;
+
   const auto steps = table.find("steps");
+  const auto steady = table.find("steady");
   if (steps) time.steps = steps->integer(0, no_limit);
-  if (table.find("end") || !steps) time.end = table.require("end", "the time to stop at, or time.steps").non_negative();
+  // Zero is never reached, so that --set can turn it off.
+  if (steady) time.steady = steady->non_negative();
+  if (table.find("end") || !(steps || time.steady > 0)) {
+    time.end = table.require("end", "the time to stop at, or time.steps, or time.steady").non_negative();
+  }
 
   if (const auto dt = table.find("dt")) {
     time.dt = dt->positive();
@@ -127,22 +140,40 @@ Output read_output(const Node& table) {
 
 }  // namespace
 
+std::vector<int> Case::components() const {
+  std::vector<int> all = grid.named_axes();
+  if (is_heated()) all.push_back(Temperature);
+  return all;
+}
+
+std::vector<Face> Case::open_faces() const {
+  std::vector<Face> faces = grid.faces();
+  std::erase_if(faces, [&](Face face) { return !is_open(face); });
+  return faces;
+}
+
+std::vector<Face> Case::outlets() const {
+  std::vector<Face> faces = grid.faces();
+  std::erase_if(faces, [&](Face face) { return !is_outlet(face); });
+  return faces;
+}
+
 Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides) {
   toml::table document = parse_document(text, origin, overrides);
   Constants constants;
   const Node root(document, origin, constants);
   root.get("equation", "flow").word({"flow"}, {"heat"});
-  root.get("precision", "double").word({"double"}, {"single"});
   root.with_keys({"equation", "precision", "constants", "grid", "fluid", "initial", "boundary", "time", "output"},
                  {"statistics", "probes", "material", "geometry", "phase", "solver"});
   read_constants(root.section("constants"), constants);
 
   Case result;
+  result.is_single = root.get("precision", "double").word({"double", "single"}) == "single";
   result.grid = read_grid(root);
-  result.walls = read_walls(root, result.grid);
   result.fluid = read_fluid(root.section("fluid"), result.grid);
-  result.initial = read_initial(root.section("initial"), result.grid);
-  result.time = read_time(root.section("time"));
+  result.boundary = read_boundary(root, result.grid, result.fluid);
+  result.initial = read_initial(root.section("initial"), result.grid, result.fluid);
+  result.time = read_time(root.section("time"), result.grid);
   result.output = read_output(root.section("output"));
   result.text = write_document(document);
   result.settings = flatten(document);

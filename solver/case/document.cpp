@@ -14,10 +14,22 @@ namespace {
 constexpr std::string_view override_origin = "--set";
 
 /// Keys that a case has one of, not both.
-const std::multimap<std::string, std::string> alternatives{
-    {"time.dt", "cfl"},          {"time.dt", "max_dt"},       {"time.cfl", "dt"},       {"time.max_dt", "dt"},
-    {"output.steps", "time"},    {"output.steps", "minutes"}, {"output.time", "steps"}, {"output.time", "minutes"},
-    {"output.minutes", "steps"}, {"output.minutes", "time"}};
+const std::multimap<std::string, std::string> alternatives{{"time.dt", "cfl"},
+                                                           {"time.dt", "max_dt"},
+                                                           {"time.cfl", "dt"},
+                                                           {"time.max_dt", "dt"},
+                                                           {"output.steps", "time"},
+                                                           {"output.steps", "minutes"},
+                                                           {"output.time", "steps"},
+                                                           {"output.time", "minutes"},
+                                                           {"output.minutes", "steps"},
+                                                           {"output.minutes", "time"},
+                                                           {"boundary.temperature", "heat_flux"},
+                                                           {"boundary.temperature", "convection"},
+                                                           {"boundary.heat_flux", "temperature"},
+                                                           {"boundary.heat_flux", "convection"},
+                                                           {"boundary.convection", "temperature"},
+                                                           {"boundary.convection", "heat_flux"}};
 
 /// KEY=VALUE as a document of its own. A value that is no TOML is a bare word or a formula, and so a string.
 toml::table parse_override(const std::string& key, const std::string& value) {
@@ -34,6 +46,10 @@ void merge(toml::table& table, toml::table& patch, const std::string& section) {
   const std::string name(patch.begin()->first.str());
   toml::node& value = patch.begin()->second;
   const bool is_path = value.is_table() && !value.as_table()->is_inline();
+  // A word on a face is short for its velocity, which setting another of its keys must not drop.
+  if (const auto word = table[name].value_exact<std::string>(); word && is_path && section == "boundary") {
+    table.insert_or_assign(name, toml::table{{"velocity", *word}});
+  }
   if (toml::table* existing = table.get_as<toml::table>(name); is_path && existing != nullptr) {
     return merge(*existing, *value.as_table(), section.empty() ? name : section);
   }

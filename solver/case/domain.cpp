@@ -46,6 +46,11 @@ void place_faces(Axis& axis, int cells, double origin, const Node& size, const s
     const double s = static_cast<double>(i) / cells;
     axis.faces[i] = origin + length * (mapping && i > 0 && i < cells ? mapping(s) : s);
   }
+  const double round_off = 4 * std::numeric_limits<double>::epsilon() * (std::abs(origin) + length);
+  axis.symmetric =
+      std::equal(axis.faces.begin(), axis.faces.end(), axis.faces.rbegin(), [&](double face, double image) {
+        return std::abs((face - axis.faces.front()) - (axis.faces.back() - image)) <= round_off;
+      });
   // Thinner cells than this are mostly round-off.
   const double min_width = 1e-12 * (std::abs(origin) + length);
   if (std::ranges::adjacent_find(axis.faces, [&](double a, double b) { return !(b - a > min_width); }) !=
@@ -54,17 +59,9 @@ void place_faces(Axis& axis, int cells, double origin, const Node& size, const s
   }
 }
 
-Node boundary_of(const Node& root, const Grid& grid) {
-  Node::Names faces;
-  for (const std::string& axis : axis_names(grid)) {
-    faces.insert(faces.end(), {axis, axis + end_suffixes[0], axis + end_suffixes[1]});
-  }
-  return root.section("boundary").with_keys(faces, {"through"});
-}
-
 bool is_periodic(const Node& boundary, const std::string& axis) {
   const auto both = boundary.find(axis);
-  if (!both || both->is_table() || both->word({"periodic", "no-slip", "free-slip"}, {"outflow"}) != "periodic") {
+  if (!both || both->is_table() || both->word({"periodic", "no-slip", "free-slip", "outflow"}) != "periodic") {
     return false;
   }
   for (const std::string& suffix : end_suffixes) {
@@ -75,32 +72,16 @@ bool is_periodic(const Node& boundary, const std::string& axis) {
   return true;
 }
 
-WallCondition read_wall(const Node& face, const Grid& grid, int normal) {
-  const Node velocity =
-      face.is_table()
-          ? face.with_keys({"velocity"}, {"temperature", "heat_flux", "convection"}).get("velocity", "no-slip")
-          : face;
-  WallCondition wall;
-  if (!face.is_table() || !velocity.is_list()) {
-    wall.free_slip = velocity.word({"no-slip", "free-slip"}, {"outflow"}) == "free-slip";
-    return wall;
-  }
-  for (const auto& [d, component] : by_axis(velocity, grid)) {
-    for (const char* variable : {"x", "y", "z", "t"}) {
-      if (component.mentions(variable)) component.unavailable("a wall velocity that varies");
-    }
-    wall.velocity[d] = component.number();
-    if (d == normal && wall.velocity[d] != 0) component.unavailable("flow through a wall");
-  }
-  return wall;
-}
-
 }  // namespace
 
 Node::Names axis_names(const Grid& grid) {
   Node::Names names;
   for (const int d : grid.named_axes()) names.push_back(grid.axis_name(d));
   return names;
+}
+
+Node::Names variables_of(const Grid& grid) {
+  return grid.dimensions == 3 ? Node::Names{"x", "y", "z", "t"} : Node::Names{"x", "", "y", "t"};
 }
 
 std::vector<std::pair<int, Node>> by_axis(const Node& list, const Grid& grid) {
@@ -111,6 +92,14 @@ std::vector<std::pair<int, Node>> by_axis(const Node& list, const Grid& grid) {
 }
 
 toml::array zeros(const Grid& grid) { return grid.dimensions == 3 ? toml::array{0, 0, 0} : toml::array{0, 0}; }
+
+Node boundary_of(const Node& root, const Grid& grid) {
+  Node::Names faces;
+  for (const std::string& axis : axis_names(grid)) {
+    faces.insert(faces.end(), {axis, axis + end_suffixes[0], axis + end_suffixes[1]});
+  }
+  return root.section("boundary").with_keys(faces, {"through"});
+}
 
 Grid read_grid(const Node& root) {
   const Node table = root.section("grid").with_keys({"cells", "size", "origin", "stretch"});
@@ -134,22 +123,6 @@ Grid read_grid(const Node& root) {
     cells.must_be(fmt::format("such that an x-y plane has at most {} cells", max_plane_cells));
   }
   return grid;
-}
-
-WallConditions read_walls(const Node& root, const Grid& grid) {
-  const Node boundary = boundary_of(root, grid);
-  WallConditions walls;
-  for (const int d : grid.named_axes()) {
-    if (grid.axes[d].periodic) continue;
-    const std::string axis = grid.axis_name(d);
-    const bool has_both_ends = boundary.find(axis + end_suffixes[0]) && boundary.find(axis + end_suffixes[1]);
-    // The default goes under the axis, where --set on the case as run can still make it periodic.
-    if (boundary.find(axis) || !has_both_ends) walls[d].fill(read_wall(boundary.get(axis, "no-slip"), grid, d));
-    for (const int end : {0, 1}) {
-      if (const auto face = boundary.find(axis + end_suffixes[end])) walls[d][end] = read_wall(*face, grid, d);
-    }
-  }
-  return walls;
 }
 
 }  // namespace halocline

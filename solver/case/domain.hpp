@@ -1,4 +1,4 @@
-// The tables that say where a case takes place: [grid] and [boundary].
+// Where a case takes place: [grid], and which axes of [boundary] are periodic.
 #pragma once
 
 #include "solver/case/case.hpp"
@@ -7,10 +7,13 @@
 namespace halocline {
 
 Grid read_grid(const Node& root);
-WallConditions read_walls(const Node& root, const Grid& grid);
+/// The [boundary] table, with its keys checked.
+Node boundary_of(const Node& root, const Grid& grid);
 
 /// "x", "y" and, in 3-D, "z".
 Node::Names axis_names(const Grid& grid);
+/// The user's names of a formula's Variables.
+Node::Names variables_of(const Grid& grid);
 /// The items of a list with one for each of the user's axes, each with its internal axis.
 std::vector<std::pair<int, Node>> by_axis(const Node& list, const Grid& grid);
 /// The default of such a list.

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "solver/case/bytecode.hpp"
+
 namespace halocline {
 namespace {
 
@@ -51,25 +53,37 @@ Formula::Formula(std::string text, Constants constants, std::vector<std::string>
     : text_(std::move(text)), constants_(std::move(constants)), variables_(std::move(variables)) {
   if (has_assignment(text_)) throw BadFormula("a comparison is written ==");
   if (text_.find("**") != std::string::npos) throw BadFormula("a power is written ^");
-  bool varies = false;
   for (const std::string& name : names_in(text_)) {
     if (constants_.contains(name)) continue;
-    varies = true;
-    if (std::ranges::count(variables_, name) > 0) continue;
+    if (const auto variable = std::ranges::find(variables_, name); variable != variables_.end()) {
+      uses_.at(variable - variables_.begin()) = true;
+      continue;
+    }
     std::vector<std::string> known = variables_;
+    std::erase(known, "");
     known.emplace_back("pi");
     for (const auto& [constant, value] : constants_) known.push_back(constant);
     throw BadFormula(fmt::format("'{}' is not known here; the names allowed are {}", name, fmt::join(known, ", ")));
   }
   value_ = translating_errors([&] { return Evaluator(*this)({}); });
-  if (!varies) text_.clear();
+  if (uses_ == decltype(uses_){}) text_.clear();
+}
+
+std::string Formula::text() const { return is_constant() ? fmt::format("{:g}", value_) : text_; }
+
+std::vector<Instruction> Formula::instructions() const {
+  if (is_constant()) return {{Code::constant, 0, value_}};
+  const Evaluator evaluator(*this);
+  return translate_bytecode(*evaluator.parser_, evaluator.values_.data());
 }
 
 Formula::Evaluator::Evaluator(const Formula& formula) : constant_(formula.value_) {
   if (formula.is_constant()) return;
   parser_ = make_parser(formula.text_);
   for (const auto& [name, value] : formula.constants_) parser_->DefineConst(name, value);
-  for (std::size_t n = 0; n < formula.variables_.size(); ++n) parser_->DefineVar(formula.variables_[n], &values_.at(n));
+  for (std::size_t n = 0; n < formula.variables_.size(); ++n) {
+    if (formula.uses_[n]) parser_->DefineVar(formula.variables_[n], &values_[n]);
+  }
   // muparser takes "1,5" for two results, and would return 5.
   int results = 0;
   parser_->Eval(results);
@@ -78,7 +92,7 @@ Formula::Evaluator::Evaluator(const Formula& formula) : constant_(formula.value_
 
 Formula::Evaluator::~Evaluator() = default;
 
-double Formula::Evaluator::operator()(const Vec3& values) {
+double Formula::Evaluator::operator()(const Variables& values) {
   values_ = values;
   return parser_ ? parser_->Eval() : constant_;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/portable.hpp"
+#include "kernels/program.hpp"
 
 namespace mu {
 class Parser;
@@ -14,6 +14,8 @@ class Parser;
 
 namespace halocline {
 
+/// The position on each axis, then the time.
+using Variables = std::array<double, 4>;
 using Constants = std::map<std::string, double>;
 
 class BadFormula : public std::runtime_error {
@@ -21,7 +23,7 @@ class BadFormula : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A number, or an expression in up to three variables.
+/// A number, or an expression in up to four variables.
 class Formula {
  public:
   Formula() = default;
@@ -35,6 +37,18 @@ class Formula {
   bool is_constant() const { return text_.empty(); }
   /// That of a constant formula.
   double value() const { return value_; }
+  /// As written, or its value.
+  std::string text() const;
+  bool is_zero() const { return is_constant() && value_ == 0; }
+  // For a formula in the three coordinates and the time.
+  bool varies_in_space() const { return uses_[X] || uses_[Y] || uses_[Z]; }
+  bool varies_in_time() const { return uses_.back(); }
+
+  /// For a Program. Throws BadFormula if it cannot be one.
+  std::vector<Instruction> instructions() const;
+
+  /// Where the case gives it, for messages.
+  std::string key;
 
   /// Evaluates a formula on one thread.
   class Evaluator {
@@ -45,11 +59,13 @@ class Formula {
     ~Evaluator();
 
     /// The values are those of the variables, in their order.
-    double operator()(const Vec3& values);
+    double operator()(const Variables& values);
 
    private:
+    friend Formula;
+
     double constant_;
-    Vec3 values_{};
+    Variables values_{};
     std::unique_ptr<mu::Parser> parser_;
   };
 
@@ -58,6 +74,7 @@ class Formula {
   std::string text_;
   Constants constants_;
   std::vector<std::string> variables_;
+  std::array<bool, 4> uses_{};
 };
 
 }  // namespace halocline

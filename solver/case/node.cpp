@@ -44,10 +44,6 @@ void Node::must_be(const std::string& allowed) const {
   fail(fmt::format("must be {}, not {}", allowed, spell(*node_)));
 }
 
-void Node::unavailable(const std::string& what) const {
-  fail(fmt::format("asks for {}, which this version does not have", what));
-}
-
 bool Node::mentions(const std::string& name) const {
   if (!node_->is_string()) return false;
   try {
@@ -134,6 +130,7 @@ Formula Node::formula(const Names& variables, const Constants& bound) const {
     constants.insert(constants_->begin(), constants_->end());
     try {
       result = Formula(text->get(), constants, variables);
+      if (result.varies_in_time()) result.instructions();
     } catch (const BadFormula& error) {
       fail(fmt::format("= {} is neither a number nor a valid formula: {}", spell(*node_), error.what()));
     }
@@ -141,6 +138,7 @@ Formula Node::formula(const Names& variables, const Constants& bound) const {
     must_be("a number, or a formula in quotes");
   }
   if (result.is_constant() && !std::isfinite(result.value())) must_be("finite");
+  result.key = key_;
   return result;
 }
 

@@ -22,8 +22,6 @@ class Node {
   [[noreturn]] void fail(const std::string& problem) const;
   /// Fails with the value as written.
   [[noreturn]] void must_be(const std::string& allowed) const;
-  /// For what is part of the case format, but not of this version.
-  [[noreturn]] void unavailable(const std::string& what) const;
 
   const std::string& key() const { return key_; }
   bool is_table() const { return node_->is_table(); }

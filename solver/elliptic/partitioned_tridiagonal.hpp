@@ -33,8 +33,10 @@ struct Partition {
 };
 
 /// Solves tridiagonal systems whose rows are spread over the ranks. Only the interface rows travel.
-template <class Backend, class Value>
+template <class Backend, class Stored>
 class PartitionedTridiagonal {
+  using Value = Wide<Stored>;
+
  public:
   /// `rows` are those of the whole axis.
   PartitionedTridiagonal(Link<Backend>& link, const Slab& slab, const std::vector<TridiagonalRow>& rows,
@@ -48,11 +50,16 @@ class PartitionedTridiagonal {
         share_segments_(link.backend(), partition_.remote_size()),
         share_neighbours_(link.backend(), partition_.remote_size()) {}
 
-  void solve(double* spectrum) {
-    const Tridiagonals<Value> systems{
-        reinterpret_cast<Value*>(spectrum),    rows_.data(),        eigenvalues_.data(), static_cast<int>(rows_.size()),
-        static_cast<int>(eigenvalues_.size()), partition_.segments, partition_.share};
-    if (partition_.interface_size() == 0) return solve_segments<Value>(link_.backend(), systems, nullptr);
+  void solve(void* values, Blend blend) {
+    const Tridiagonals<Stored> systems{static_cast<Stored*>(values),
+                                       rows_.data(),
+                                       eigenvalues_.data(),
+                                       blend,
+                                       static_cast<int>(rows_.size()),
+                                       static_cast<int>(eigenvalues_.size()),
+                                       partition_.segments,
+                                       partition_.share};
+    if (partition_.interface_size() == 0) return solve_segments<Stored>(link_.backend(), systems, nullptr);
 
     condense(link_.backend(), systems, my_segments_.data());
     if (partition_.ranks == 1) {
@@ -62,7 +69,7 @@ class PartitionedTridiagonal {
       join_share(share_segments_.data(), share_neighbours_.data());
       exchange(share_neighbours_.span(), my_neighbours_.span());
     }
-    solve_segments<Value>(link_.backend(), systems, my_neighbours_.data());
+    solve_segments<Stored>(link_.backend(), systems, my_neighbours_.data());
   }
 
  private:
@@ -74,7 +81,7 @@ class PartitionedTridiagonal {
 
   template <class T>
   void exchange(std::span<T> outgoing, std::span<T> incoming) {
-    link_.start(all_to_all(as_doubles(outgoing), as_doubles(incoming), partition_.ranks));
+    link_.start(all_to_all(as_words(outgoing), as_words(incoming), partition_.ranks));
     link_.finish();
   }
 

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "comm/world.hpp"
-#include "kernels/buffer.hpp"
 #include "kernels/matmul.hpp"
 #include "solver/elliptic/laplacian.hpp"
 #include "solver/elliptic/spectral_layout.hpp"
@@ -12,17 +11,24 @@ namespace halocline {
 
 /// Takes every plane of a slab to the eigenmodes of the Laplacian in x and y, and back.
 /// The spectrum lies at the start of the scratch space that the caller lends.
-template <class Backend>
+template <class Backend, class Real>
 class PlaneTransform {
  public:
-  PlaneTransform(Backend& backend, const World& world, const Grid& grid, SpectralLayout layout, Index scratch_size)
-      : backend_(backend), layout_(layout), nx_(grid.axes[X].cells()), ny_(grid.axes[Y].cells()) {
-    if (layout.is_complex()) fft_ = plan_fft(backend, layout.shape, scratch_size - layout.min_scratch());
+  PlaneTransform(Backend& backend, const World& world, const Grid& grid, const BoxConditions& conditions,
+                 SpectralLayout layout, Index scratch_size)
+      : layout_(layout) {
+    if (layout.is_complex()) fft_ = plan_fft<Real>(backend, layout.shape, scratch_size - layout.min_scratch());
     const auto prepare = [&](int d, int fourier_modes) {
       const Axis& axis = grid.axes[d];
-      if ((d == X ? layout.x : layout.y) == AxisMethod::matmul) return prepare_matrices(world, axis, matrices_[d]);
-      gain_ *= axis.cells();
-      return fourier_eigenvalues(axis, fourier_modes);
+      if ((d == X ? layout.x : layout.y) != AxisMethod::matmul) {
+        gain_ *= axis.cells();
+        return fourier_eigenvalues(axis, fourier_modes);
+      }
+      const Eigenmodes modes = shared_eigenmodes(world, axis, conditions[d]);
+      const Lines lines = lines_along(d, grid);
+      forward_[d] = plan_matmul<Real>(backend, modes.forward, lines);
+      inverse_[d] = plan_matmul<Real>(backend, modes.inverse, {lines.count, lines.out_stride, lines.in_stride});
+      return modes.eigenvalues;
     };
     const std::vector<double> along_rows = prepare(layout.transposed ? Y : X, layout.shape.modes());
     const std::vector<double> across_rows = prepare(layout.transposed ? X : Y, layout.shape.rows);
@@ -36,71 +42,49 @@ class PlaneTransform {
   /// The factor by which a field grows on its way there and back.
   double gain() const { return gain_; }
 
-  void forward(double* field, double* scratch) {
+  void forward(Real* field, Real* scratch) {
     const auto [spectrum, between, work] = divide(scratch);
-    double* after_x = layout_.has_two_passes() ? between : spectrum;
-    if (layout_.x == AxisMethod::fft) {
-      fft_->forward(field, after_x, work);
-    } else if (layout_.transposed) {
-      multiply(backend_, {nx_, ny_, nx_, planes(), shared(matrices_[X].forward), {field, true}, after_x});
-      fft_->forward(after_x, spectrum, work);
-    } else {
-      multiply_along_x(matrices_[X].forward, field, after_x);
-    }
-    if (layout_.y == AxisMethod::matmul) multiply_along_y(matrices_[Y].forward, after_x, spectrum);
+    Real* after_x = layout_.has_two_passes() ? between : spectrum;
+    if (layout_.x == AxisMethod::fft) fft_->forward(field, after_x, work);
+    if (layout_.x == AxisMethod::matmul) forward_[X]->apply(field, after_x);
+    if (layout_.transposed) fft_->forward(after_x, spectrum, work);
+    if (layout_.y == AxisMethod::matmul) forward_[Y]->apply(after_x, spectrum);
   }
 
-  void inverse(double* scratch, double* field) {
+  void inverse(Real* scratch, Real* field) {
     const auto [spectrum, between, work] = divide(scratch);
-    double* before_x = layout_.has_two_passes() ? between : spectrum;
-    if (layout_.y == AxisMethod::matmul) multiply_along_y(matrices_[Y].inverse, spectrum, before_x);
-    if (layout_.x == AxisMethod::fft) {
-      fft_->inverse(before_x, field, work);
-    } else if (layout_.transposed) {
-      fft_->inverse(spectrum, before_x, work);
-      multiply(backend_, {ny_, nx_, nx_, planes(), {before_x, true}, shared(matrices_[X].inverse, true), field});
-    } else {
-      multiply_along_x(matrices_[X].inverse, before_x, field);
-    }
+    Real* before_x = layout_.has_two_passes() ? between : spectrum;
+    if (layout_.y == AxisMethod::matmul) inverse_[Y]->apply(spectrum, before_x);
+    if (layout_.transposed) fft_->inverse(spectrum, before_x, work);
+    if (layout_.x == AxisMethod::matmul) inverse_[X]->apply(before_x, field);
+    if (layout_.x == AxisMethod::fft) fft_->inverse(before_x, field, work);
   }
 
  private:
-  using Matrix = Buffer<Backend, double>;
-  struct Matrices {
-    Matrix forward;
-    Matrix inverse;
-  };
-
   /// The root's modes serve all: on another processor, LAPACK might choose other signs.
-  std::vector<double> prepare_matrices(const World& world, const Axis& axis, Matrices& matrices) {
-    Eigenmodes modes = world.is_root() ? eigenmodes(axis) : Eigenmodes{};
-    for (auto* part : {&modes.eigenvalues, &modes.forward, &modes.inverse}) world.broadcast(*part);
-    matrices = {Matrix(backend_, modes.forward), Matrix(backend_, modes.inverse)};
-    return modes.eigenvalues;
+  static Eigenmodes shared_eigenmodes(const World& world, const Axis& axis, LineConditions conditions) {
+    Eigenmodes modes = eigenmodes(axis, conditions);
+    for (auto* part : {&modes.eigenvalues, &modes.forward.entries, &modes.inverse.entries}) world.broadcast(*part);
+    return modes;
   }
 
-  std::array<double*, 3> divide(double* scratch) const {
+  /// On the way to the spectrum.
+  Lines lines_along(int d, const Grid& grid) const {
+    const Index planes = layout_.shape.planes;
+    const int ny = grid.axes[Y].cells();
+    if (d == X) return {planes * ny, 1, layout_.transposed ? ny : 1};
+    const int row_length = layout_.is_complex() ? 2 * layout_.shape.modes() : grid.axes[X].cells();
+    return {planes * row_length, row_length, row_length};
+  }
+
+  std::array<Real*, 3> divide(Real* scratch) const {
     return {scratch, scratch + layout_.spectrum_size(), scratch + layout_.min_scratch()};
   }
 
-  int planes() const { return layout_.shape.planes; }
-  static Operand shared(const Matrix& matrix, bool transposed = false) { return {matrix.data(), transposed, true}; }
-
-  void multiply_along_x(const Matrix& matrix, const double* in, double* out) {
-    multiply(backend_, {Index{ny_} * planes(), nx_, nx_, 1, {in}, shared(matrix, true), out});
-  }
-
-  void multiply_along_y(const Matrix& matrix, const double* in, double* out) {
-    const int row_length = layout_.is_complex() ? 2 * layout_.shape.modes() : nx_;
-    multiply(backend_, {ny_, row_length, ny_, planes(), shared(matrix), {in}, out});
-  }
-
-  Backend& backend_;
   SpectralLayout layout_;
-  int nx_;
-  int ny_;
-  std::unique_ptr<RealFft> fft_;
-  std::array<Matrices, 2> matrices_;
+  std::unique_ptr<RealFft<Real>> fft_;
+  std::array<std::unique_ptr<Matmul<Real>>, 2> forward_;
+  std::array<std::unique_ptr<Matmul<Real>>, 2> inverse_;
   std::vector<double> eigenvalues_;
   double gain_ = 1;
 };

@@ -26,8 +26,8 @@ struct SpectralLayout {
   bool is_complex() const { return x == AxisMethod::fft || y == AxisMethod::fft; }
   /// The tridiagonal systems of a plane.
   int columns() const { return shape.rows * (is_complex() ? shape.modes() : shape.length); }
-  /// In doubles, rounded up so that what follows a spectrum stays aligned.
-  Index spectrum_size() const { return round_up(Index{columns()} * (is_complex() ? 2 : 1) * shape.planes, 32); }
+  /// In real numbers, rounded up so that what follows a spectrum stays aligned.
+  Index spectrum_size() const { return round_up(Index{columns()} * (is_complex() ? 2 : 1) * shape.planes, 64); }
   /// Two passes need a place for the planes between them.
   bool has_two_passes() const { return y != AxisMethod::none && !shape.across_rows; }
   Index min_scratch() const { return spectrum_size() * (has_two_passes() ? 2 : 1); }

@@ -1,252 +1,175 @@
 #include "solver/flow/flow.hpp"
 
-#include <algorithm>
-#include <variant>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "comm/halos.hpp"
 #include "comm/links.hpp"
-#include "comm/reduction.hpp"
-#include "kernels/flow/control_ops.hpp"
-#include "kernels/sweep.hpp"
-#include "solver/elliptic/poisson.hpp"
-#include "solver/flow/setup.hpp"
-#include "solver/grid/slab_grid.hpp"
+#include "solver/flow/gauges.hpp"
+#include "solver/flow/stepper.hpp"
 
 namespace halocline {
 namespace {
 
-/// Three Runge-Kutta stages with a projection after each.
-///
-/// The velocity is always `predicted - grad(potential) + shift`; see kernels/flow/velocity.hpp. A stage reads one of
-/// two sets of fields and writes the other, and the pressure solver then works in the set that was read.
-template <class Backend>
+/// Gives the Stepper its first state, replays its steps, and hands out what they leave.
+template <class Backend, class Real>
 class Flow final : public Model {
  public:
-  Flow(Link<Backend>& link, const Case& setup)
-      : link_(link), backend_(link.backend()), case_(setup), slab_(setup.grid.slab(world().rank(), world().size())) {
-    rule_ = step_rule(case_, load_force());
+  Flow(Link<Backend>& link, const Case& setup) : case_(setup), flow_(link, setup) {
     // A step ends in the other set, so there is one recording for each set that it may start from.
     for (const int from : {0, 1}) {
-      replay_[from] = backend_.record([this, from] { step(velocity_[from], velocity_[1 - from]); });
+      replay_[from] = flow_.backend.record([this, from] { stepper_.step(from, 1 - from); });
     }
   }
 
   void start() override {
-    load_velocity([&](int c) { return initial_velocity(case_, c); });
-    project(current(), idle());
-    FlowControl control = read_control();
-    control.clock.rate = measure().value[MeasureFlow::max_rate];
-    write_control(control);
+    load({}, false);
+    prepare_first_step();
   }
 
   void restore(const State& state, bool case_changed) override {
-    load_velocity([&](int c) {
-      const auto field = std::ranges::find(state.fields, case_.grid.velocity_name(c), &Field::name);
-      if (field == state.fields.end()) throw BadInput("the checkpoint has no field " + case_.grid.velocity_name(c));
-      return field->values;
+    for (const int c : case_.grid.named_axes()) require_field(state, case_.grid.component_name(c));
+    step_ = state.clock.step;
+    flow_.edit_control([&](FlowControl& control) { control.clock = state.clock; });
+    load(state, !case_changed);
+    if (case_changed) prepare_first_step();
+    flow_.edit_control([&](FlowControl& control) {
+      for (const int c : case_.grid.named_axes()) {
+        control.impulse[c] = state.scalars.at(impulse_name(c));
+        if (is_implicit() && !case_changed) control.bulk_force[c] = state.scalars.at(bulk_force_name(c));
+      }
     });
-    FlowControl control{state.clock};
-    for (const int c : case_.grid.named_axes()) control.impulse[c] = state.scalars.at(impulse_name(c));
-    if (case_changed) control.clock.rate = measure().value[MeasureFlow::max_rate];
-    write_control(control);
   }
 
   void advance(int steps) override {
     [[maybe_unused]] const auto range = Backend::trace("steps");
-    for (int n = 0; n < steps; ++n, current_ = 1 - current_) replay_[current_]();
-  }
-
-  Clock clock() override { return read_control().clock; }
-
-  Results results() override {
-    const auto totals = measure().value;
-    const FlowControl control = read_control();
-    const Grid& grid = case_.grid;
-    Results results{{"kinetic_energy", totals[MeasureFlow::energy] / grid.volume()},
-                    {"dissipation", totals[MeasureFlow::dissipation] / grid.volume()},
-                    {"max_divergence", totals[MeasureFlow::max_divergence]}};
-    for (const int c : grid.named_axes()) {
-      const bool is_held = case_.fluid.bulk_velocity[c].has_value();
-      const Formula& force = case_.fluid.force.components[c];
-      const bool is_forced = !force.is_constant() || force.value() != 0;
-      if (is_held || (is_forced && grid.axes[c].periodic)) {
-        results.emplace_back("bulk_velocity." + grid.axis_name(c), totals[MeasureFlow::momentum_x + c] / grid.volume());
-      }
-      if (is_held) {
-        const double dt = control.clock.dt;
-        results.emplace_back("bulk_force." + grid.axis_name(c), dt > 0 ? control.impulse[c] / dt : 0);
-      }
+    for (int n = 0; n < steps; ++n) {
+      const bool measures_change = ++step_ % steady_check_steps == 0 && case_.time.steady > 0;
+      if (measures_change) gauges_.change(current_);
+      replay_[current_]();
+      current_ = 1 - current_;
+      if (measures_change) note_change(gauges_.change(current_));
     }
-    return results;
   }
+
+  Clock clock() override {
+    open_faces_.require_no_leak();
+    return flow_.read_control().clock;
+  }
+
+  Results results() override { return gauges_.results(current_); }
 
   std::vector<Field> snapshot() override {
-    PlaneSource pressure = solve_pressure();
-    std::vector<Field> fields = sample_velocity(true);
-    fields.push_back({"p", std::move(pressure)});
+    const auto& idle = flow_.sets[1 - current_];
+    stepper_.solve_pressure(current_, Purpose::observe, idle[0]);
+    const auto pressure = [source = idle.source(0), mean = gauges_.mean(idle[0])](Range planes,
+                                                                                  std::span<double> values) {
+      source(planes, values);
+      for (double& value : values) value -= mean;
+    };
+    std::vector<Field> fields = gauges_.fields(current_, true);
+    fields.push_back({"p", pressure, std::nullopt, std::nullopt, case_.is_single});
     return fields;
   }
 
   State state() override {
-    const FlowControl control = read_control();
-    State state{control.clock, {}, sample_velocity(false)};
-    for (const int c : case_.grid.named_axes()) state.scalars[impulse_name(c)] = control.impulse[c];
+    const FlowControl control = flow_.read_control();
+    State state{control.clock, {}, gauges_.fields(current_, false)};
+    for (const int c : case_.grid.named_axes()) {
+      state.scalars[impulse_name(c)] = control.impulse[c];
+      if (is_implicit()) state.scalars[bulk_force_name(c)] = control.bulk_force[c];
+    }
+    if (is_implicit())
+      state.fields.push_back({"p", flow_.pressure.source(0), std::nullopt, std::nullopt, case_.is_single});
+    open_faces_.save(current_, state);
     return state;
   }
 
-  std::string unknowns() const override {
-    return case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)";
+  std::string advice() override {
+    constexpr double worthwhile_gain = 2;
+    const auto step_with = [&](Implicit implicit) {
+      return Clock{.rate = gauges_.rate(current_, implicit)}.next_allowed_dt(stepper_.rule(implicit));
+    };
+    const double present = step_with(case_.time.implicit);
+    std::vector<std::string> offers;
+    double to_beat = present;
+    for (const auto& [implicit, name] : {std::pair{Implicit::z, case_.grid.axis_name(Z)}, {Implicit::all, "all"}}) {
+      const double step = implicit > case_.time.implicit ? step_with(implicit) : 0;
+      if (step < worthwhile_gain * to_beat) continue;
+      offers.push_back(fmt::format("\"{}\" would allow steps up to {:.3g} times as long", name, step / present));
+      to_beat = step;
+    }
+    if (offers.empty()) return "";
+    return fmt::format("Diffusion limits dt to {:.3g}: time.implicit = {}", present, fmt::join(offers, ", and "));
   }
-  std::size_t allocated_bytes() const override { return backend_.allocated_bytes; }
+
+  std::string unknowns() const override {
+    return std::string(case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)") +
+           (case_.is_heated() ? " or temperature (T)" : "");
+  }
+  std::size_t allocated_bytes() const override { return flow_.backend.allocated_bytes; }
 
  private:
-  using Fields = FieldSet<Backend>;
-
-  void step(const Fields& a, const Fields& b) {
-    for_each(backend_, 1, BeginStep{control_.data(), rule_});
-    predict<0>(a, b);
-    project(b, a);
-    predict<1>(b, a);
-    project(a, b);
-    predict<2>(a, b, rates_.mine());
-    rates_.start();
-    project(b, a);
-    for_each(backend_, 1, EndStep{control_.data(), rule_, rates_.finish()});
-  }
-
-  template <int Stage, class Totals = NoTally>
-  void predict(const Fields& from, const Fields& to, Totals* totals = nullptr) {
-    const auto predict_with = [&]<class Force>(const Force& force) {
-      const RungeKuttaStage<Stage, Force> stage{vector(to), vector(tendency_), force, case_.fluid.viscosity,
-                                                &control_.data()->clock.dt};
-      const auto advance_planes = [&](Range planes) { sweep(backend_, view(from), stage, planes, totals); };
-      halos_.overlap(potential_halo(), advance_planes, halo(to));
-    };
-    in_phase(backend_, "momentum", [&] { std::visit(predict_with, force_); });
-  }
-
-  /// Finds the potential and the shift that correct `predicted`.
-  void project(const Fields& predicted, const Fields& scratch) {
-    HoldBulkVelocity hold{control_.data(), {}, {}, {}, case_.grid.volume()};
-    for (const int c : {X, Y, Z}) {
-      hold.is_held[c] = case_.fluid.bulk_velocity[c].has_value();
-      hold.target[c] = case_.fluid.bulk_velocity[c].value_or(0);
-    }
-    const bool holds_bulk = hold.is_held != std::array{false, false, false};
-
-    in_phase(backend_, "divergence", [&] {
-      const Divergence source{vector(predicted), potential_[0]};
-      for_each_cell(backend_, grid_.view(), source, holds_bulk ? momentum_.mine() : nullptr);
-    });
-    if (holds_bulk) momentum_.start();
-    poisson_.solve(potential_[0], scratch.scratch().data());
-    if (!holds_bulk) return;
-    hold.momentum = momentum_.finish();
-    for_each(backend_, 1, hold);
-  }
-
-  /// The pressure of the present velocity: laplace(p) = div(F), with a mean of zero. The potential would be that of a
-  /// stage, and only first-order accurate. Between steps the tendency and the idle set are free to work in.
-  PlaneSource solve_pressure() {
-    predict<0>(current(), idle());
-    halos_.exchange({{tendency_[Z]}});
-    for_each_cell(backend_, grid_.view(), Divergence{vector(tendency_), idle()[0]}, nullptr);
-    poisson_.solve(idle()[0], tendency_.scratch().data());
-    for_each_cell(backend_, grid_.view(), Integral{idle()[0]}, integral_.mine());
-    const double mean = integral_.total().value[0] / case_.grid.volume();
-    return [source = idle().source(0), mean](Range planes, std::span<double> values) {
-      source(planes, values);
-      for (double& value : values) value -= mean;
-    };
-  }
-
-  std::vector<Field> sample_velocity(bool at_centres) {
-    read_velocity(SampleVelocity{{}, vector(tendency_), at_centres}, nullptr);
-    std::vector<Field> fields;
-    for (const int c : case_.grid.named_axes()) {
-      fields.push_back(
-          {case_.grid.velocity_name(c), tendency_.source(c), at_centres ? std::nullopt : std::optional(c)});
-    }
-    return fields;
-  }
-
-  MeasureFlow::Totals measure() {
-    read_velocity(MeasureFlow{{}, case_.fluid.viscosity}, measures_.mine());
-    return measures_.total();
-  }
-
-  template <class Op>
-  void read_velocity(const Op& op, typename Op::Totals* totals) {
-    halos_.exchange(potential_halo());
-    sweep(backend_, view(current()), op, grid_.view().planes(), totals);
-  }
-
-  template <class SourceOf>
-  void load_velocity(SourceOf source_of) {
-    world().agree([&] {
-      for (const int c : case_.grid.named_axes()) velocity_[current_].fill(c, source_of(c));
-    });
-    halos_.exchange(halo(current()));
-  }
-
-  /// Returns the largest force along each axis.
-  Vec3 load_force() {
-    const VectorFormula& force = case_.fluid.force;
-    Vec3 largest{};
-    if (force.is_uniform()) {
-      force_ = UniformForce{{force.components[X].value(), force.components[Y].value(), force.components[Z].value()}};
-      for (const int c : {X, Y, Z}) largest[c] = std::abs(force.components[c].value());
-      return largest;
-    }
-    force_ = ForceField{vector(force_fields_)};
-    world().agree([&] {
-      for (const int c : {X, Y, Z}) {
-        force_fields_.fill(c, [&](Range planes, std::span<double> values) {
-          sample_on_faces(force, c, case_.grid)(planes, values);
-          for (const double value : values) largest[c] = std::max(largest[c], std::abs(value));
-        });
+  /// Takes what the state has, and the rest from the case. `is_whole` says that the state is this case's.
+  void load(const State& state, bool is_whole) {
+    flow_.world().agree([&] {
+      for (const int c : case_.components()) {
+        const std::string name = case_.grid.component_name(c);
+        const bool is_saved = is_whole || state.field(name) != nullptr;
+        flow_.sets[current_].fill(c, is_saved ? require_field(state, name) : initial_values(case_, c));
       }
+      if (is_whole && is_implicit()) flow_.pressure.fill(0, require_field(state, "p"));
     });
-    for (double& value : largest) value = world().max(value);
-    return largest;
+    flow_.halos.exchange(flow_.halo(current_));
+    stepper_.sample_formulas(current_, &flow_.control.data()->clock.time);
+    open_faces_.start(current_);
+    flow_.world().agree([&] { open_faces_.restore(current_, state, is_whole); });
+    boundary_.exchange(current_);
   }
 
-  const World& world() const { return link_.world(); }
-  const Fields& current() const { return velocity_[current_]; }
-  const Fields& idle() const { return velocity_[1 - current_]; }
-  static VectorField vector(const Fields& set) { return {set[X], set[Y], set[Z]}; }
-  static HaloFields halo(const Fields& set) { return {{set[X], set[Y], set[Z]}}; }
-  HaloFields potential_halo() const { return {{potential_[0]}, ghost_planes_above}; }
-  VelocityView view(const Fields& predicted) const {
-    return {grid_.view(), walls_of(case_), vector(predicted), potential_[0], &control_.data()->shift};
+  /// For a state that no step of this case has left.
+  void prepare_first_step() {
+    stepper_.project(current_, 1 - current_, {}, flow_.potential[0]);
+    const double rate = gauges_.rate(current_, case_.time.implicit);
+    // Implicit steps grow from the explicit one, and so follow and damp each mode of a sudden start in its turn.
+    const double first_dt =
+        is_implicit()
+            ? Clock{.rate = gauges_.rate(current_, Implicit::none)}.next_allowed_dt(stepper_.rule(Implicit::none))
+            : 0;
+    flow_.edit_control([&](FlowControl& control) {
+      control.clock.rate = rate;
+      control.clock.change = unlimited;
+      if (is_implicit() && !case_.time.dt) control.clock.allowed_dt = first_dt / max_dt_growth;
+    });
+    // One look can shorten the step about tenfold, and the first guess knows nothing of the formulas.
+    for (int look = 0; look < 8; ++look) stepper_.limit_step();
+    if (is_implicit()) stepper_.solve_pressure(current_, Purpose::start_forces, flow_.pressure[0]);
   }
+
+  void note_change(double change) {
+    flow_.edit_control([&](FlowControl& control) {
+      // In a step that is cut short, the change may be lost in round-off.
+      if (control.clock.dt == control.clock.allowed_dt) control.clock.change = change / control.clock.dt;
+    });
+  }
+
+  static const PlaneSource& require_field(const State& state, const std::string& name) {
+    const Field* field = state.field(name);
+    if (field == nullptr) throw BadInput("the checkpoint has no field " + name);
+    return field->values;
+  }
+
+  bool is_implicit() const { return case_.time.implicit != Implicit::none; }
   std::string impulse_name(int c) const { return "bulk_impulse_" + case_.grid.axis_name(c); }
-  FlowControl read_control() { return download(backend_, control_.data(), 1).front(); }
-  void write_control(const FlowControl& control) { backend_.copy(control_.data(), &control, sizeof control); }
-  Fields make_vector_fields() { return {backend_, memory_.layout, 3, memory_.scratch_size}; }
+  std::string bulk_force_name(int c) const { return "bulk_force_" + case_.grid.axis_name(c); }
 
-  Link<Backend>& link_;
-  Backend& backend_;
   const Case& case_;
-  Slab slab_;
-  FlowMemory memory_{case_, slab_.planes, world().size()};
-  SlabGrid<Backend> grid_{backend_, case_.grid, slab_};
-
-  std::array<Fields, 2> velocity_{make_vector_fields(), make_vector_fields()};
-  int current_ = 0;
-  Fields tendency_ = make_vector_fields();
-  Fields potential_{backend_, memory_.layout, 1};
-  Fields force_fields_{backend_, memory_.layout, memory_.force_fields};
-  Buffer<Backend, FlowControl> control_{backend_, 1};
-  std::variant<UniformForce, ForceField> force_;
-  StepRule rule_{};
-
-  Halos<Backend> halos_{link_, slab_, case_.grid.plane_size()};
-  PoissonSolver<Backend> poisson_{link_, case_.grid, slab_, memory_.scratch_size};
-  Reduction<Backend, RateTally> rates_{link_};
-  Reduction<Backend, MomentumTally> momentum_{link_};
-  Reduction<Backend, MeasureFlow::Totals> measures_{link_};
-  Reduction<Backend, Integral::Totals> integral_{link_};
+  FlowSlab<Backend, Real> flow_;
+  Boundary<Backend, Real> boundary_{flow_};
+  OpenFaces<Backend, Real> open_faces_{flow_, boundary_};
+  Stepper<Backend, Real> stepper_{flow_, boundary_, open_faces_};
+  Gauges<Backend, Real> gauges_{flow_, boundary_};
+  int current_ = 0;  // the set that holds the flow
+  Index step_ = 0;   // that the queued steps will reach
   std::array<std::function<void()>, 2> replay_;
 };
 
@@ -254,7 +177,8 @@ class Flow final : public Model {
 
 template <class Backend>
 std::unique_ptr<Model> make_flow(Link<Backend>& link, const Case& setup) {
-  return std::make_unique<Flow<Backend>>(link, setup);
+  if (setup.is_single) return std::make_unique<Flow<Backend, float>>(link, setup);
+  return std::make_unique<Flow<Backend, double>>(link, setup);
 }
 
 template std::unique_ptr<Model> make_flow(Link<Cpu>&, const Case&);

@@ -1,24 +1,13 @@
 #include "solver/flow/setup.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
-#include "comm/world.hpp"
-#include "kernels/flow/momentum.hpp"
-#include "solver/elliptic/poisson.hpp"
+#include "solver/grid/points.hpp"
 
 namespace halocline {
 namespace {
-
-/// The user's coordinates of a cell's upper face on axis `component`.
-Vec3 face_position(const Grid& grid, Cell cell, int component) {
-  Vec3 at;
-  for (const int d : {X, Y, Z}) at[d] = grid.axes[d].position(cell[d], d == component);
-  return grid.dimensions == 3 ? at : Vec3{at[X], at[Z], 0};
-}
 
 /// The finaliser of SplitMix64.
 std::uint64_t mix(std::uint64_t bits) {
@@ -36,39 +25,11 @@ double noise_at(Index seed, int component, Index cell) {
 
 }  // namespace
 
-PlaneSource sample_on_faces(const VectorFormula& vector, int component, const Grid& grid) {
-  return [&vector, &grid, component](Range planes, std::span<double> values) {
-    const int nx = grid.axes[X].cells();
-    const int ny = grid.axes[Y].cells();
-    const auto cell_at = [&](Index row, int i) {
-      return Cell{i, static_cast<int>(row % ny), planes.begin + static_cast<int>(row / ny)};
-    };
-    const int wall_face = grid.axes[component].periodic ? -1 : grid.axes[component].cells() - 1;
-#pragma omp parallel
-    {
-      Formula::Evaluator evaluate(vector.components[component]);
-#pragma omp for schedule(static)
-      for (Index row = 0; row < Index{ny} * planes.size(); ++row) {
-        for (Cell cell = cell_at(row, 0); cell[X] < nx; ++cell[X]) {
-          values[row * nx + cell[X]] =
-              cell[component] == wall_face ? 0 : evaluate(face_position(grid, cell, component));
-        }
-      }
-    }
-    const Index fault = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); }) - values.begin();
-    if (fault == std::ssize(values)) return;
-    const Vec3 at = face_position(grid, cell_at(fault / nx, static_cast<int>(fault % nx)), component);
-    throw BadInput(fmt::format("{} must be finite everywhere, but its {} component is {} at ({:g})", vector.key,
-                               grid.axis_name(component), values[fault],
-                               fmt::join(std::span(at).first(grid.dimensions), ", ")));
-  };
-}
-
-PlaneSource initial_velocity(const Case& setup, int component) {
+PlaneSource initial_values(const Case& setup, int component) {
   return [&setup, component](Range planes, std::span<double> values) {
     const Initial& initial = setup.initial;
-    sample_on_faces(initial.velocity, component, setup.grid)(planes, values);
-    if (initial.noise == 0) return;
+    sample(initial.values[component], setup.grid, Points(setup.grid, component))(planes, values);
+    if (initial.noise == 0 || component == Temperature) return;
     const Index first = Index{planes.begin} * setup.grid.plane_size();
 #pragma omp parallel for schedule(static)
     for (Index n = 0; n < std::ssize(values); ++n) {
@@ -77,43 +38,63 @@ PlaneSource initial_velocity(const Case& setup, int component) {
   };
 }
 
-std::array<std::array<Wall, 2>, 3> walls_of(const Case& setup) {
-  std::array<std::array<Wall, 2>, 3> walls{};
-  for (const int d : {X, Y, Z}) {
-    for (const int end : {0, 1}) {
-      const auto& [free_slip, velocity] = setup.walls[d][end];
-      walls[d][end] = {free_slip ? 1.0 : -1.0, {2 * velocity[X], 2 * velocity[Y], 2 * velocity[Z]}};
-    }
-  }
-  return walls;
+double coefficient_of(const Case& setup, int component) {
+  return component == Temperature ? setup.fluid.diffusivity.value_or(0) : setup.fluid.viscosity;
 }
 
-// The rate of a fluid at rest says nothing of the speeds that walls and forces are about to give it.
-StepRule step_rule(const Case& setup, const Vec3& max_force) {
-  StepRule rule{setup.time.dt.value_or(0), setup.time.cfl, setup.time.max_dt, 0, setup.time.end};
+double buoyancy_of(const Case& setup) {
+  const Vec3& buoyancy = setup.fluid.buoyancy;
+  return std::hypot(buoyancy[X], buoyancy[Y], buoyancy[Z]);
+}
+
+template <class Real>
+Physics<Real> physics_of(const Case& setup, Implicit implicit) {
+  Physics<Real> physics{.explicit_part = {},
+                        .implicit_part = {},
+                        .fastest = {},
+                        .buoyancy = rounded<Real>(setup.fluid.buoyancy),
+                        .unopposed = {}};
   for (const int d : {X, Y, Z}) {
-    const Axis& axis = setup.grid.axes[d];
-    if (axis.is_flat()) continue;
-    double speed = std::abs(setup.fluid.bulk_velocity[d].value_or(0));
-    for (const auto& ends : setup.walls) {
-      for (const WallCondition& wall : ends) speed = std::max(speed, std::abs(wall.velocity[d]));
+    Diffusion<Real>& part = covers(implicit, d) ? physics.implicit_part : physics.explicit_part;
+    part.viscosity[d] = static_cast<Real>(coefficient_of(setup, d));
+    part.diffusivity[d] = static_cast<Real>(coefficient_of(setup, Temperature));
+    physics.fastest[d] = std::max(physics.explicit_part.viscosity[d], physics.explicit_part.diffusivity[d]);
+    const bool is_free = setup.grid.axes[d].periodic ? !setup.fluid.bulk_velocity[d] : setup.outlets().size() > 1;
+    if (is_free && physics.buoyancy[d] != 0) {
+      physics.unopposed[d] = static_cast<Real>(std::abs(setup.fluid.buoyancy[d]) / buoyancy_of(setup));
     }
-    const double advection = speed / axis.min_width() / advection_limit;
-    rule.min_rate = std::max({rule.min_rate, advection, std::sqrt(max_force[d] / axis.min_width())});
   }
+  return physics;
+}
+
+template Physics<float> physics_of(const Case&, Implicit);
+template Physics<double> physics_of(const Case&, Implicit);
+
+double rate_per_speed(const Grid& grid, int component, std::optional<Face> face) {
+  if (component == Temperature || grid.axes[component].is_flat()) return 0;
+  const Axis& axis = grid.axes[component];
+  // What an inlet does further in shows at once, through the projection.
+  return 1 / advection_limit / (face && face->axis == component ? axis.end_width(face->end) : axis.min_width());
+}
+
+double squared_rate_per_force(const Grid& grid, int component) {
+  return grid.axes[component].is_flat() ? 0 : 1 / grid.axes[component].min_width();
+}
+
+StepRule step_rule(const Case& setup, Implicit implicit, double driven_rate) {
+  StepRule rule{setup.time.dt.value_or(0), setup.time.cfl, setup.time.max_dt, driven_rate, setup.time.end};
+  double longest = 0;
+  for (const int d : setup.grid.named_axes()) {
+    const double bulk_speed = std::abs(setup.fluid.bulk_velocity[d].value_or(0));
+    rule.min_rate = std::max(rule.min_rate, bulk_speed * rate_per_speed(setup.grid, d));
+    if (covers(implicit, d)) longest = std::max(longest, setup.grid.axes[d].length());
+  }
+  if (longest == 0) return rule;
+  // Implicit diffusion is stable at any dt, but must still follow the decay of its slowest mode.
+  constexpr double steps_per_decay = 10;
+  const double coefficient = std::max(coefficient_of(setup, X), coefficient_of(setup, Temperature));
+  rule.min_rate = std::max(rule.min_rate, steps_per_decay * coefficient * std::pow(std::numbers::pi / longest, 2));
   return rule;
-}
-
-FlowMemory::FlowMemory(const Case& setup, Range planes, int ranks) : layout{planes, setup.grid.plane_size()} {
-  const SpectralLayout spectral(setup.grid, planes.size());
-  scratch_size = std::max(layout.size(3), spectral.min_scratch());
-  force_fields = setup.fluid.force.is_uniform() ? 0 : 3;
-  const Index doubles = 3 * scratch_size + layout.size(1) + layout.size(force_fields);
-  total_bytes = doubles * Index{sizeof(double)} + poisson_bytes(setup.grid, spectral, ranks);
-}
-
-Index FlowMemory::most_bytes(const Case& setup, int ranks) {
-  return FlowMemory(setup, {0, ceil_div(setup.grid.axes[Z].cells(), ranks)}, ranks).total_bytes;
 }
 
 }  // namespace halocline

@@ -1,34 +1,28 @@
 // What a flow takes from its case before the first step.
 #pragma once
 
-#include "kernels/flow/velocity.hpp"
+#include "kernels/flow/stage.hpp"
 #include "solver/case/case.hpp"
-#include "solver/grid/field_set.hpp"
+#include "solver/grid/planes.hpp"
 
 namespace halocline {
 
-/// A component of a vector formula on its own faces; zero on walls. The source throws BadInput at a value that is not
-/// finite, and refers to its arguments.
-PlaneSource sample_on_faces(const VectorFormula& vector, int component, const Grid& grid);
+/// A component's initial values. Those of a velocity have their noise, and are not yet projected.
+PlaneSource initial_values(const Case& setup, int component);
 
-/// The initial velocity with its noise, before the projection.
-PlaneSource initial_velocity(const Case& setup, int component);
+/// The viscosity, or the diffusivity of the temperature.
+double coefficient_of(const Case& setup, int component);
+double buoyancy_of(const Case& setup);
 
-std::array<std::array<Wall, 2>, 3> walls_of(const Case& setup);
+template <class Real>
+Physics<Real> physics_of(const Case& setup, Implicit implicit);
 
-/// `max_force` is the largest force along each axis.
-StepRule step_rule(const Case& setup, const Vec3& max_force);
+// The rate of a fluid at rest says nothing of the speeds that boundaries and forces are about to give it. These two say
+// what a unit of each adds.
+double rate_per_speed(const Grid& grid, int component, std::optional<Face> face = std::nullopt);
+double squared_rate_per_force(const Grid& grid, int component);
 
-/// The memory of a flow on one slab.
-struct FlowMemory {
-  FieldLayout layout;
-  Index scratch_size;  // of each set of three fields, which the pressure solver borrows
-  int force_fields;
-  Index total_bytes;
-
-  FlowMemory(const Case& setup, Range planes, int ranks);
-  /// The total of the rank that needs most.
-  static Index most_bytes(const Case& setup, int ranks);
-};
+/// `driven_rate` is that of the boundary values and forces that do not depend on time.
+StepRule step_rule(const Case& setup, Implicit implicit, double driven_rate);
 
 }  // namespace halocline

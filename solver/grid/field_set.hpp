@@ -1,63 +1,83 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/buffer.hpp"
 #include "solver/grid/grid.hpp"
 #include "solver/grid/planes.hpp"
 
 namespace halocline {
 
-/// Where fields lie in one allocation, in doubles. Every field's plane 0 starts on 256 bytes, as the FFTs want.
+/// Where fields lie in one allocation, in values. Every field's plane 0 starts on 256 bytes, as the FFTs want.
 struct FieldLayout {
   Range planes;
   int plane_size;
+  bool has_ghosts = true;
 
   Index offset(int field) const {
-    return round_up(Index{ghost_planes_below} * plane_size, alignment) + field * stride();
+    return round_up(Index{has_ghosts ? ghost_planes_below : 0} * plane_size, alignment) + field * stride();
   }
+  Index points() const { return Index{planes.size()} * plane_size; }
   Index size(int fields) const { return fields == 0 ? 0 : fields * stride() + alignment; }
 
  private:
-  static constexpr Index alignment = 32;
+  static constexpr Index alignment = 64;
   // Keeps the fields of a power-of-two grid out of each other's cache sets.
-  static constexpr Index skew = 3 * alignment;
+  static constexpr Index skew = alignment;
 
   Index stride() const {
-    return round_up(Index{ghost_planes_below + planes.size() + ghost_planes_above} * plane_size, alignment) + skew;
+    const int ghosts = has_ghosts ? ghost_planes_below + ghost_planes_above : 0;
+    return round_up(Index{planes.size() + ghosts} * plane_size, alignment) + skew;
   }
 };
 
 /// Some fields on one slab. While they hold nothing of value, their memory can be lent as scratch space.
-template <class Backend>
+template <class Backend, class Real>
 class FieldSet {
  public:
   FieldSet(Backend& backend, FieldLayout layout, int fields, Index min_scratch = 0)
       : backend_(backend), layout_(layout), storage_(backend, std::max(layout.size(fields), min_scratch)) {}
 
   /// Plane 0 of a field; its ghost planes lie around it.
-  double* operator[](int field) const { return storage_.data() + layout_.offset(field); }
-  std::span<double> scratch() const { return storage_.span(); }
+  Real* operator[](int field) const { return storage_.data() + layout_.offset(field); }
+  std::span<Real> scratch() const { return storage_.span(); }
 
-  void fill(int field, const PlaneSource& source) {
+  const FieldLayout& layout() const { return layout_; }
+
+  /// Returns the largest magnitude among this rank's values.
+  double fill(int field, const PlaneSource& source) const {
+    double largest = 0;
     for_each_piece(source, layout_.planes, layout_.plane_size, [&](Range piece, std::span<const double> values) {
-      backend_.copy(start_of(field, piece), values.data(), values.size_bytes());
+      for (const double value : values) largest = std::max(largest, std::abs(value));
+      if constexpr (std::is_same_v<Real, double>) {
+        backend_.copy(start_of(field, piece), values.data(), values.size_bytes());
+      } else {
+        const std::vector<Real> narrow(values.begin(), values.end());
+        backend_.copy(start_of(field, piece), narrow.data(), narrow.size() * sizeof(Real));
+      }
     });
+    return largest;
   }
 
   /// Reads the field as it is when the source is called.
   PlaneSource source(int field) const {
     return [this, field](Range piece, std::span<double> values) {
-      backend_.copy(values.data(), start_of(field, piece), values.size_bytes());
+      if constexpr (std::is_same_v<Real, double>) {
+        backend_.copy(values.data(), start_of(field, piece), values.size_bytes());
+      } else {
+        std::ranges::copy(download(backend_, start_of(field, piece), std::ssize(values)), values.begin());
+      }
     };
   }
 
  private:
-  double* start_of(int field, Range piece) const {
+  Real* start_of(int field, Range piece) const {
     return (*this)[field] + Index{piece.begin - layout_.planes.begin} * layout_.plane_size;
   }
 
   Backend& backend_;
   FieldLayout layout_;
-  Buffer<Backend, double> storage_;
+  Buffer<Backend, Real> storage_;
 };
 
 }  // namespace halocline

@@ -8,7 +8,9 @@ namespace halocline {
 double Axis::width(int i) const {
   // Differences of the faces would vary in their last bits, and a cell would not equal its periodic image.
   if (uniform) return length() / cells();
-  const int inside = std::clamp(i, 0, cells() - 1);
+  int inside = std::clamp(i, 0, cells() - 1);
+  // Nor would it equal its mirror image, as a folded transform assumes.
+  if (symmetric) inside = std::min(inside, cells() - 1 - inside);
   return faces[inside + 1] - faces[inside];
 }
 
@@ -22,6 +24,14 @@ bool Axis::matches(const Axis& other) const {
   const double tolerance = 1e-12 * (std::abs(faces.front()) + length());
   return periodic == other.periodic &&
          std::ranges::equal(faces, other.faces, [&](double a, double b) { return std::abs(a - b) <= tolerance; });
+}
+
+std::vector<Face> Grid::faces() const {
+  std::vector<Face> all;
+  for (const int d : named_axes()) {
+    if (!axes[d].periodic) all.insert(all.end(), {{d, 0}, {d, 1}});
+  }
+  return all;
 }
 
 bool Grid::matches(const Grid& other) const {

@@ -15,6 +15,7 @@ struct Axis {
   std::vector<double> faces{0, 1};
   bool periodic = true;
   bool uniform = true;
+  bool symmetric = true;  // about its middle
 
   int cells() const { return static_cast<int>(faces.size()) - 1; }
   double length() const { return faces.back() - faces.front(); }
@@ -25,6 +26,8 @@ struct Axis {
   /// The distance from centre i to centre i + 1.
   double gap(int i) const { return 0.5 * (width(i) + width(i + 1)); }
   double min_width() const;
+  /// Of the cell at the low (0) or high (1) end.
+  double end_width(int end) const { return width(end * (cells() - 1)); }
   /// Nothing can vary along a single periodic cell.
   bool is_flat() const { return periodic && cells() == 1; }
 
@@ -40,7 +43,11 @@ struct Grid {
   /// The axes that the user knows, in their order.
   std::vector<int> named_axes() const { return dimensions == 3 ? std::vector{X, Y, Z} : std::vector{X, Z}; }
   std::string axis_name(int axis) const { return {"xyz"[place_of(axis)]}; }
-  std::string velocity_name(int axis) const { return {"uvw"[place_of(axis)]}; }
+  std::string component_name(int c) const { return c == Temperature ? "T" : std::string{"uvw"[place_of(c)]}; }
+  std::string face_name(Face face) const { return axis_name(face.axis) + (face.end == 0 ? "_min" : "_max"); }
+  /// Those of the axes that are not periodic.
+  std::vector<Face> faces() const;
+  double area(Face face) const { return volume() / axes[face.axis].length(); }
 
   Index cells() const { return Index{plane_size()} * axes[Z].cells(); }
   int plane_size() const { return axes[X].cells() * axes[Y].cells(); }

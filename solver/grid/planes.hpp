@@ -18,7 +18,7 @@ using PlaneSource = std::function<void(Range planes, std::span<double> values)>;
 template <class Take>
 void for_each_piece(const PlaneSource& source, Range planes, int plane_size, Take take) {
   constexpr int piece_values = 1 << 22;
-  const int piece_planes = std::clamp(piece_values / plane_size, 1, planes.size());
+  const int piece_planes = std::min(std::max(piece_values / plane_size, 1), planes.size());
   std::vector<double> storage(Index{piece_planes} * plane_size);
   for (int k = planes.begin; k < planes.end; k += piece_planes) {
     const Range piece{k, std::min(k + piece_planes, planes.end)};

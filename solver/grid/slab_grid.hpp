@@ -7,7 +7,7 @@
 namespace halocline {
 
 /// Owns the tables of lengths behind the GridView of one slab.
-template <class Backend>
+template <class Backend, class Real>
 class SlabGrid {
  public:
   SlabGrid(Backend& backend, const Grid& grid, const Slab& slab) {
@@ -18,33 +18,27 @@ class SlabGrid {
     view_.axis[Z] = tabulate(backend, grid.axes[Z], slab.planes, slab.low_end(), slab.high_end());
   }
 
-  const GridView& view() const { return view_; }
+  const GridView<Real>& view() const { return view_; }
 
  private:
-  AxisView tabulate(Backend& backend, const Axis& axis, Range cells, End low, End high) {
+  AxisView<Real> tabulate(Backend& backend, const Axis& axis, Range cells, End low, End high) {
     // Zero inverse lengths keep a flat axis out of the stability limit.
     const double one = axis.is_flat() ? 0 : 1;
     const auto spacing = [&](int i) {
-      return Spacing{axis.width(i),           axis.gap(i),          one / axis.width(i), one / axis.gap(i),
-                     one / axis.width(i + 1), one / axis.gap(i - 1)};
+      return Spacing<double>{axis.width(i),           axis.gap(i),          one / axis.width(i), one / axis.gap(i),
+                             one / axis.width(i + 1), one / axis.gap(i - 1)};
     };
-    const auto table = [&](double Spacing::*length) {
-      std::vector<double> values;
-      for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(spacing(i).*length);
+    const auto table = [&](double Spacing<double>::*length) {
+      std::vector<Real> values;
+      for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(static_cast<Real>(spacing(i).*length));
       return tables_.emplace_back(backend, values).data() + 2;
     };
-    return {Ends(cells.size(), low, high),
-            cells.size(),
-            axis.uniform,
-            spacing(0),
-            table(&Spacing::width),
-            table(&Spacing::gap),
-            table(&Spacing::inv_width),
-            table(&Spacing::inv_gap)};
+    return {Ends(cells.size(), low, high), table(&Spacing<double>::width), table(&Spacing<double>::gap),
+            table(&Spacing<double>::inv_width), table(&Spacing<double>::inv_gap)};
   }
 
-  std::vector<Buffer<Backend, double>> tables_;
-  GridView view_{};
+  std::vector<Buffer<Backend, Real>> tables_;
+  GridView<Real> view_{};
 };
 
 }  // namespace halocline

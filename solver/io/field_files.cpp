@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 
+#include "solver/grid/points.hpp"
 #include "solver/io/hdf5.hpp"
 
 namespace halocline {
@@ -18,20 +19,19 @@ const std::map<std::string, double Clock::*> clock_attributes{{"time", &Clock::t
 
 void write_fields(Hdf5Writer& file, const World& world, const Grid& grid, const std::vector<Field>& fields) {
   std::set<std::string> written;
-  const auto scale = [&](int d, bool on_faces) {
-    std::string name = grid.axis_name(d) + (on_faces ? "_face" : "");
-    if (written.insert(name).second) {
-      const Axis& axis = grid.axes[d];
-      std::vector<double> positions(axis.cells());
-      for (int i = 0; i < axis.cells(); ++i) positions[i] = axis.position(i, on_faces);
-      file.scale(name, positions);
-    }
-    return name;
-  };
+  const Slab slab = grid.slab(world.rank(), world.size());
   for (const Field& field : fields) {
+    const Points points(grid, field.face_axis.value_or(Temperature), field.box_face);
     std::vector<std::string> scales;
-    for (const int d : grid.named_axes()) scales.insert(scales.begin(), scale(d, field.face_axis == d));
-    file.field(field.name, scales, grid.slab(world.rank(), world.size()).planes, field.values);
+    for (const int d : grid.named_axes()) {
+      const bool is_across = field.box_face && field.box_face->axis == d;
+      const std::string name =
+          is_across ? grid.face_name(*field.box_face) : grid.axis_name(d) + (field.face_axis == d ? "_face" : "");
+      if (written.insert(name).second) file.scale(name, points.coordinates[d]);
+      scales.insert(scales.begin(), name);
+    }
+    const Range planes = field.box_face ? table_layout(grid, slab, *field.box_face).planes : slab.planes;
+    file.field(field.name, scales, planes, field.values, field.is_single);
   }
 }
 
@@ -49,6 +49,7 @@ State read_state(const std::shared_ptr<const Hdf5Reader>& file) {
   state.clock.step = file->integer_attribute("step");
   for (const auto& [name, member] : clock_attributes) state.clock.*member = file->real_attribute(name);
   for (const std::string& name : file->attribute_names()) state.scalars[name] = file->real_attribute(name);
+  if (state.scalars.contains("change")) state.clock.change = state.scalars.at("change");
   for (const std::string& name : file->dataset_names()) {
     if (file->shape(name).size() < 2) continue;
     state.fields.push_back({name, [file, name](Range planes, std::span<double> values) {
@@ -75,6 +76,7 @@ void write_checkpoint(const World& world, const Path& path, const Case& setup, c
   file.attribute("format_version", checkpoint_format);
   file.attribute("step", state.clock.step);
   for (const auto& [name, member] : clock_attributes) file.attribute(name, state.clock.*member);
+  if (state.clock.change < unlimited) file.attribute("change", state.clock.change);
   for (const auto& [name, value] : state.scalars) file.attribute(name, value);
   file.text("case", setup.text);
   file.text("provenance", provenance);

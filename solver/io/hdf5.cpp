@@ -115,14 +115,14 @@ void Hdf5Writer::scale(const std::string& name, const std::vector<double>& value
 }
 
 void Hdf5Writer::field(const std::string& name, const std::vector<std::string>& scales, Range planes,
-                       const PlaneSource& source) {
+                       const PlaneSource& source, bool is_single) {
   std::vector<Hdf5Id> axes;
   std::vector<hsize_t> shape;
   for (const std::string& scale : scales) {
     axes.push_back(open_dataset(file_.get(), scale, path_));
     shape.push_back(shape_of(axes.back().get(), path_).at(0));
   }
-  const Hdf5Id dataset = create(name, H5T_NATIVE_DOUBLE, shape);
+  const Hdf5Id dataset = create(name, is_single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, shape);
   for (unsigned axis = 0; axis < axes.size(); ++axis) {
     check(H5DSattach_scale(dataset.get(), axes[axis].get(), axis), path_, "attach a scale to " + name);
   }

@@ -33,7 +33,8 @@ class Hdf5Writer {
   /// A dimension scale, which gives readers the coordinates of an axis.
   void scale(const std::string& name, const std::vector<double>& values);
   /// `scales` name the field's axes, the slowest first. This rank gives `planes` along that one.
-  void field(const std::string& name, const std::vector<std::string>& scales, Range planes, const PlaneSource& source);
+  void field(const std::string& name, const std::vector<std::string>& scales, Range planes, const PlaneSource& source,
+             bool is_single = false);
 
   /// The file exists under its name only once this has returned.
   void finish();

@@ -64,6 +64,9 @@ void write_summary(const OutputFolder& folder, const Summary& summary) {
             {"memory", {{"bytes_per_rank", summary.bytes_per_rank}}},
             {"provenance", Json::parse(summary.provenance)}};
   if (!summary.failure.empty()) json["error"] = summary.failure;
+  if (summary.is_steady)
+    json["steady"] = {{"reached", *summary.is_steady},
+                      {"change", summary.clock.change < unlimited ? Json(summary.clock.change) : Json()}};
   for (auto [name, value] : summary.results) {
     std::ranges::replace(name, '.', '/');
     json["results"][Json::json_pointer("/" + name)] = value;
@@ -75,7 +78,10 @@ std::optional<Clock> finished_clock(const OutputFolder& folder) {
   try {
     const Json json = Json::parse(read_file(folder.summary_file()).value_or(""));
     if (json.at("status") != "finished") return std::nullopt;
-    return Clock{.step = json.at("step"), .time = json.at("time")};
+    const Json change = json.value("/steady/change"_json_pointer, Json());
+    return Clock{.step = json.at("step"),
+                 .time = json.at("time"),
+                 .change = change.is_null() ? unlimited : change.get<double>()};
   } catch (const Json::exception&) {
     return std::nullopt;  // no summary, or none that says so
   }

@@ -14,6 +14,7 @@ std::string gather_provenance(const World& world, const Placement& placement);
 struct Summary {
   std::string failure;  // empty for a finished run
   Clock clock;
+  std::optional<bool> is_steady;  // for a case that asks
   int ranks = 0;
   int threads = 0;
   bool on_gpus = false;
@@ -28,7 +29,7 @@ struct Summary {
 
 void write_summary(const OutputFolder& folder, const Summary& summary);
 
-/// The step and time at which the folder's run finished, if it did.
+/// The step, time and change at which the folder's run finished, if it did.
 std::optional<Clock> finished_clock(const OutputFolder& folder);
 
 }  // namespace halocline

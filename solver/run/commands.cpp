@@ -1,5 +1,6 @@
 #include "solver/run/commands.hpp"
 
+#include "solver/flow/fluxes.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/describe.hpp"
 
@@ -14,7 +15,9 @@ Case load_case(const World& world, const CaseRequest& request) {
     text = *content;
   });
   world.broadcast(text);
-  return parse_case(text, request.file, request.overrides);
+  Case setup = parse_case(text, request.file, request.overrides);
+  require_exit(setup);
+  return setup;
 }
 
 void check_case(const World& world, const CaseRequest& request, int ranks) {

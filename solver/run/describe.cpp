@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/elliptic/spectral_layout.hpp"
-#include "solver/flow/setup.hpp"
+#include "solver/flow/memory.hpp"
 
 namespace halocline {
 namespace {
@@ -18,13 +18,47 @@ std::string join_axes(const Grid& grid, const char* separator, Describe describe
 
 std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
+std::string describe_flow(const Case& setup, Face face) {
+  const FaceCondition& condition = setup.condition(face);
+  if (setup.is_outlet(face)) return "outflow";
+  if (condition.flow == FaceCondition::Flow::free_slip) return "free-slip wall";
+  if (std::all_of(condition.values.begin(), condition.values.begin() + 3, std::mem_fn(&Formula::is_zero)))
+    return "no-slip wall";
+  const std::string velocity = join_axes(setup.grid, ", ", [&](int c) { return condition.values[c].text(); });
+  return fmt::format("{} ({})", setup.is_open(face) ? "open, with the velocity" : "no-slip wall moving at", velocity);
+}
+
+std::string describe_heat(const FaceCondition& condition) {
+  using enum FaceCondition::Heat;
+  const Formula& value = condition.values[Temperature];
+  if (condition.heat == outflow) return "heat carried out";
+  if (condition.heat == temperature) return "temperature " + value.text();
+  if (condition.heat == convection)
+    return fmt::format("convection with h = {:g} to {}", condition.transfer, value.text());
+  return value.is_zero() ? "insulated" : "heat flux " + value.text();
+}
+
 std::string describe_face(const Case& setup, int d, int end) {
-  const WallCondition& wall = setup.walls[d][end];
   if (setup.grid.axes[d].periodic) return "periodic";
-  if (wall.free_slip) return "free-slip wall";
-  if (wall.velocity == Vec3{}) return "no-slip wall";
-  const auto component = [&](int c) { return fmt::format("{:g}", wall.velocity[c]); };
-  return fmt::format("no-slip wall moving at ({})", join_axes(setup.grid, ", ", component));
+  return describe_flow(setup, {d, end}) + (setup.is_heated() ? "; " + describe_heat(setup.condition({d, end})) : "");
+}
+
+std::string describe_fluid(const Case& setup) {
+  const Fluid& fluid = setup.fluid;
+  std::string text = fmt::format("viscosity {:g}", fluid.viscosity);
+  if (fluid.diffusivity) text += fmt::format(", diffusivity {:g}", *fluid.diffusivity);
+  if (fluid.buoyancy == Vec3{}) return text;
+  return text + fmt::format(", buoyancy ({})",
+                            join_axes(setup.grid, ", ", [&](int d) { return fmt::format("{:g}", fluid.buoyancy[d]); }));
+}
+
+std::string describe_time(const Case& setup) {
+  const Time& time = setup.time;
+  std::string text = time.dt ? fmt::format("fixed dt {:g}", *time.dt) : fmt::format("adaptive dt, cfl {:g}", time.cfl);
+  if (time.implicit != Implicit::none) {
+    text += ", implicit diffusion along " + (time.implicit == Implicit::all ? "all axes" : setup.grid.axis_name(Z));
+  }
+  return time.steady > 0 ? text + fmt::format(", until steady to {:g}", time.steady) : text;
 }
 
 std::string describe_axis(const Case& setup, int d) {
@@ -66,16 +100,16 @@ std::string describe_case(const Case& setup, int ranks) {
   const Index bytes = FlowMemory::most_bytes(setup, ranks);
   return fmt::format(
       "Grid        {} cells\n{}"
-      "Flow        incompressible, viscosity {:g}, second-order staggered finite volumes\n"
+      "Flow        incompressible, {}\n"
+      "Space       second-order staggered finite volumes, {} precision\n"
       "Time        Runge-Kutta 3, {}\n"
       "Pressure    {}\n"
       "Slabs       {}\n"
       "Memory      {} per rank ({} bytes)",
       join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); }),
-      join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), setup.fluid.viscosity,
-      setup.time.dt ? fmt::format("fixed dt {:g}", *setup.time.dt)
-                    : fmt::format("adaptive dt, cfl {:g}", setup.time.cfl),
-      describe_pressure(grid), describe_slabs(grid, ranks), describe_bytes(static_cast<double>(bytes)), bytes);
+      join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), describe_fluid(setup),
+      setup.is_single ? "single" : "double", describe_time(setup), describe_pressure(grid), describe_slabs(grid, ranks),
+      describe_bytes(static_cast<double>(bytes)), bytes);
 }
 
 std::string describe_device(const World& world, const Placement& placement) {

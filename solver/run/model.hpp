@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "kernels/clock.hpp"
+#include "kernels/grid_view.hpp"
 #include "solver/grid/planes.hpp"
 
 namespace halocline {
@@ -16,6 +18,8 @@ struct Field {
   std::string name;
   PlaneSource values;
   std::optional<int> face_axis = std::nullopt;  // set where the values lie on upper faces, not at cell centres
+  std::optional<Face> box_face = std::nullopt;  // set where they cover one face of the box alone
+  bool is_single = false;                       // in precision
 };
 
 /// All that a model needs to go on, bit for bit.
@@ -23,6 +27,12 @@ struct State {
   Clock clock;
   std::map<std::string, double> scalars;
   std::vector<Field> fields;
+
+  /// Null if there is none of that name.
+  const Field* field(const std::string& name) const {
+    const auto found = std::ranges::find(fields, name, &Field::name);
+    return found == fields.end() ? nullptr : &*found;
+  }
 };
 
 /// Scalar results in the order shown. A dot in a name nests it in the summary.
@@ -41,12 +51,14 @@ class Model {
   /// Queues the steps and may return before they are done.
   virtual void advance(int steps) = 0;
 
-  /// Waits for the queued steps.
+  /// Waits for the queued steps. Throws BadInput, on every rank, if they have met with input that has no solution.
   virtual Clock clock() = 0;
   // None of these changes a bit of the run.
   virtual Results results() = 0;
   virtual std::vector<Field> snapshot() = 0;
   virtual State state() = 0;
+  /// How another method would take much longer steps, or nothing.
+  virtual std::string advice() = 0;
 
   /// The fields that advance, as a message names them.
   virtual std::string unknowns() const = 0;

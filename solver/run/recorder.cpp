@@ -103,9 +103,16 @@ void Recorder::report(const Clock& clock) {
     say(world_, "Warning: at step {}, time.dt is above {:.3g}, the largest step that is sure to be stable", clock.step,
         1 / clock.rate);
   }
+  // The first steps say little of a flow that starts at rest, and later ones change slowly.
+  if (!case_.time.dt && (clock.step >= next_advice_step_ || case_.time.is_reached(clock)) && next_advice_step_ > 0) {
+    const std::string advice = model_.advice();
+    if (!advice.empty()) say(world_, "{}", advice);
+    next_advice_step_ = advice.empty() ? 2 * clock.step : 0;
+  }
   if (since_report_.seconds() < seconds_between_reports) return;
   since_report_ = {};
-  say(world_, "step {:<9} time {:<12.6g} dt {:.4g}", clock.step, clock.time, clock.dt);
+  say(world_, "step {:<9} time {:<12.6g} dt {:<10.4g}{}", clock.step, clock.time, clock.dt,
+      clock.change < unlimited ? fmt::format(" change {:.3g}", clock.change) : "");
 }
 
 }  // namespace halocline

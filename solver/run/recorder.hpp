@@ -52,6 +52,7 @@ class Recorder {
   Profile seconds_;
   Stopwatch since_report_;
   bool has_warned_of_dt_ = false;
+  Index next_advice_step_ = 100;  // 0 once it is given
 };
 
 }  // namespace halocline

@@ -37,10 +37,16 @@ void require_same_answer(const Path& holder, const Case& earlier, const Clock& c
   }
 }
 
-void go_on_from(const Path& path, const Case& setup, Origin& origin) {
-  const auto [earlier, state] = open_checkpoint(path);
+/// `in_place` says that the run will replace this checkpoint with its own.
+void go_on_from(const Path& path, bool in_place, const Case& setup, Origin& origin) {
+  auto [earlier, state] = open_checkpoint(path);
   if (!earlier.grid.matches(setup.grid)) {
     refuse(path, "a run on another grid: " + list_changes(earlier, setup, &Change::alters_result));
+  }
+  // What was steady under other physics is no longer.
+  if (!list_changes(earlier, setup, &Change::alters_result).empty()) state.clock.change = unlimited;
+  if (in_place && earlier.is_heated() && !setup.is_heated()) {
+    refuse(path, "a temperature, which a case with no fluid.diffusivity would lose");
   }
   if (setup.time.is_reached(state.clock)) require_same_answer(path, earlier, state.clock, setup);
   origin.checkpoint = path;
@@ -55,7 +61,7 @@ Origin from_named_checkpoint(const Case& setup, const OutputFolder& folder, cons
     throw BadInput(fmt::format("--restart {} must be a checkpoint file, and there is none", path.string()));
   }
   Origin origin;
-  go_on_from(path, setup, origin);
+  go_on_from(path, false, setup, origin);
   const Path own = folder.file(checkpoints, origin.last_kept_step);
   if (std::filesystem::exists(own) && std::filesystem::equivalent(own, path)) {
     const bool is_newest = folder.files(checkpoints).rbegin()->second == own &&
@@ -78,7 +84,7 @@ Origin from_newest_checkpoint(const Case& setup, const OutputFolder& folder) {
   const std::map<Index, Path> files = folder.files(checkpoints);
   for (auto file = files.rbegin(); file != files.rend(); ++file) {
     try {
-      go_on_from(file->second, setup, origin);
+      go_on_from(file->second, true, setup, origin);
       return origin;
     } catch (const DamagedCheckpoint& damage) {
       origin.damaged.push_back(file->second);
@@ -116,7 +122,8 @@ Origin find_origin(const Case& setup, const OutputFolder& folder, const ResumeRe
   if (finished) refuse(folder.root(), "a finished run with no checkpoint of its last step to go on from");
 
   // Only the same case, run at least as far, writes again all that starting over discards.
-  const bool goes_as_far = setup.time.end >= earlier.time.end && setup.time.steps >= earlier.time.steps;
+  const bool goes_as_far = setup.time.end >= earlier.time.end && setup.time.steps >= earlier.time.steps &&
+                           setup.time.steady <= earlier.time.steady;
   const std::string changes =
       list_changes(earlier, setup, [&](const Change& change) { return !(goes_as_far && change.moves_end()); });
   if (!changes.empty()) refuse(folder.root(), "an unfinished run of another case, with no checkpoint: " + changes);

@@ -3,7 +3,7 @@
 
 #include "comm/links.hpp"
 #include "solver/flow/flow.hpp"
-#include "solver/flow/setup.hpp"
+#include "solver/flow/memory.hpp"
 #include "solver/io/field_files.hpp"
 #include "solver/io/summary.hpp"
 #include "solver/run/commands.hpp"
@@ -75,7 +75,12 @@ void report_end(const World& world, const OutputFolder& folder, const Summary& s
       summary.ns_per_cell_step ? fmt::format(", {:.3g} ns per cell and step", *summary.ns_per_cell_step) : "";
   say(world, "Finished at step {}, time {:g}, in {:.3g} s{}", summary.clock.step, summary.clock.time,
       summary.solve_seconds, speed);
-  for (const auto& [name, value] : summary.results) say(world, "  {:<18}{:.10g}", name, value);
+  if (summary.is_steady) {
+    const bool is_measured = summary.clock.change < unlimited;
+    say(world, "{}{}", *summary.is_steady ? "Steady" : "Not steady yet",
+        is_measured ? fmt::format(": the fastest change is {:.3g} per unit time", summary.clock.change) : "");
+  }
+  for (const auto& [name, value] : summary.results) say(world, "  {:<22}{:.10g}", name, value);
   say(world, "Results are in {}", folder.root().string());
 }
 
@@ -112,7 +117,9 @@ void run_case(const World& world, const RunRequest& request) {
     summary.provenance = gather_provenance(world, placement);
     summary.clock = model->clock();
     Recorder recorder(world, setup, *model, folder, origin.last_kept_step, summary.provenance);
-    const auto conclude = [&] {
+    const auto conclude = [&](const char* failure) {
+      summary.failure = failure;
+      if (setup.time.steady > 0) summary.is_steady = setup.time.is_steady(summary.clock);
       summary.phase_seconds.insert(recorder.seconds().begin(), recorder.seconds().end());
       world.on_root([&] { write_summary(folder, summary); });
     };
@@ -121,12 +128,14 @@ void run_case(const World& world, const RunRequest& request) {
       summary.setup_seconds = since_start.seconds();
       march(setup, *model, recorder, summary);
     } catch (const Diverged& error) {
-      summary.failure = error.what();
-      conclude();
+      conclude(error.what());
+      throw;
+    } catch (const BadInput& error) {
+      conclude(error.what());
       throw;
     }
     summary.results = recorder.results();
-    conclude();
+    conclude("");
     report_end(world, folder, summary);
   });
 }

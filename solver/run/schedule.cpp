@@ -39,6 +39,7 @@ bool came_due(const Cadence& cadence, const Clock& before, const Clock& now) {
 
 int steps_until_next_look(const Case& setup, const Clock& clock) {
   Index steps = std::min(setup.time.steps - clock.step, fewest_steps_to(setup.time.end, setup.time, clock));
+  if (setup.time.steady > 0) steps = std::min(steps, steady_check_steps - clock.step % steady_check_steps);
   for (const Cadence& cadence : {setup.output.history, setup.output.fields, setup.output.checkpoint}) {
     if (cadence.unit == Cadence::Unit::steps) {
       const auto interval = static_cast<Index>(cadence.interval);

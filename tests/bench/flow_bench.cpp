@@ -9,25 +9,22 @@
 #include "solver/run/commands.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/describe.hpp"
+#include "tests/bench/timing.hpp"
 
 namespace halocline {
 namespace {
 
 constexpr int stages = 3;
 
-/// The median over repeats of the slowest rank's time, after one run to warm up.
+/// The median over repeats of the slowest rank's time.
 template <class Work>
 double median_seconds(const World& world, int repeats, Work work) {
-  work();
-  std::vector<double> seconds(repeats);
-  for (double& sample : seconds) {
+  return median_of(repeats, [&] {
     world.barrier();
     const Stopwatch watch;
     work();
-    sample = world.max(watch.seconds());
-  }
-  std::ranges::sort(seconds);
-  return seconds[repeats / 2];
+    return world.max(watch.seconds());
+  });
 }
 
 /// Bytes read and written per second by all ranks together, on arrays far larger than any cache.

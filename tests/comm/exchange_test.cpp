@@ -40,7 +40,7 @@ TEST_P(ExchangeTest, GhostPlanesHoldTheirNeighbours) {
         expected.push_back(is_own || is_sent ? (k + total) % total : untouched);
       }
       const Buffer<Backend, double> field(link.backend(), before);
-      Halos<Backend>(link, slab, 1).exchange({{field.data() + 1}, 2});
+      Halos<Backend, double>(link, slab, 1).exchange({{field.data() + 1}, 2});
       EXPECT_EQ(download(link.backend(), field.data(), field.size()), expected);
     }
   });

@@ -32,6 +32,65 @@ TEST_P(Restart, KilledRunEndsWithTheSameBits) {
   }
 }
 
+const std::string open_box = R"toml(
+grid = { cells = [9, 8, 7], size = [2, 1, 1], stretch.z = 1 }
+fluid = { viscosity = 0.02, diffusivity = 0.03, buoyancy = [0, 1, 2], force = ["z*sin(t)", "cos(3*t)", 0] }
+initial = { noise = 0.2, temperature = "x*z" }
+output = { history.steps = 1, checkpoint.steps = 3 }
+[boundary]
+x_min = { velocity = ["1 + z*sin(5*t)", 0, "y"], temperature = "t*z" }
+x_max = "outflow"
+z_min = { convection = { h = 1, ambient = "t" } }
+z_max = "outflow"
+)toml";
+
+TEST_P(Restart, OpenHeatedFlowEndsWithTheSameBits) {
+  write("case.toml", open_box);
+  for (
+      const std::string options :
+      {"", "--set time.implicit=all --set precision=single",
+       "--set time.implicit=z --set boundary.y=periodic --set fluid.bulk_velocity.y=1",
+       R"x(--set time.implicit=z --set boundary.z_max=free-slip --set 'boundary.x_max.velocity=["1+z^2*1.5*sin(5*t)",0,0]')x"}) {
+    for (const int ranks : {1, 2}) {
+      shell("rm -rf whole out");
+      run("case.toml --output whole --set time.steps=7 " + options, ranks);
+      run("case.toml --output out --set time.steps=3 --set output.fields.steps=1 " + options, ranks);
+      EXPECT_THAT(run("case.toml --output out --set time.steps=7 " + options, ranks).out, HasSubstr("at step 3"));
+      EXPECT_EQ(difference("whole", "out"), 0) << options;
+      EXPECT_EQ(read("out/history.csv"), read("whole/history.csv")) << options;
+    }
+  }
+}
+
+TEST_P(Restart, OutletsResumeOnAnotherRankCount) {
+  write("case.toml", open_box);
+  run("case.toml --set time.implicit=all --output whole --set time.steps=6");
+  ASSERT_EQ(halocline("run --device cpu case.toml --set time.implicit=all --output out --set time.steps=3", 3).status,
+            0);
+  run("case.toml --set time.implicit=all --output out --set time.steps=6", 2);
+  EXPECT_LT(difference("whole", "out"), 1e-11);
+}
+
+TEST_P(Restart, SteadyRunStopsAtTheSameStep) {
+  const std::string cavity = "inputs/heated_cavity.toml --set grid.cells=[12,12] --set constants.Ra=1e3 ";
+  EXPECT_THAT(run(cavity + "--output whole --set time.steady=1e-8").out, HasSubstr("Steady: "));
+  EXPECT_THAT(run(cavity + "--output out --set time.steps=9").out, HasSubstr("Not steady yet"));
+  EXPECT_EQ(summary("out").at("steady").at("reached"), false);
+  run(cavity + "--output out --set time.steady=1e-4");
+  EXPECT_THAT(run(cavity + "--output out --set time.steady=1e-4").out, HasSubstr("already finished"));
+  EXPECT_LT(summary("out").at("step"), summary("whole").at("step"));
+  run(cavity + "--output out --set time.steady=1e-8");
+  EXPECT_EQ(summary("out").at("steady"), summary("whole").at("steady"));
+  EXPECT_LT(summary("out").at("steady").at("change"), 1e-8);
+  EXPECT_EQ(difference("whole", "out"), 0);
+
+  // Under other physics it is not steady.
+  EXPECT_EQ(halocline("run " + cavity + "--output out --set constants.Ra=2e3").status, 2);
+  run(cavity + "--output next --set constants.Ra=2e3 --restart out/" +
+      summary("out").at("checkpoint").get<std::string>());
+  EXPECT_GT(summary("next").at("step"), summary("out").at("step").get<int>() + 10);
+}
+
 TEST_P(Restart, OutputChangesNoBit) {
   run(to_step(7, "quiet") + "--set output={history=false}");
   run(to_step(7) + "--set output.fields.steps=1 --set output.history.time=0.01 --set output.checkpoint.minutes=1e-9");
@@ -117,6 +176,16 @@ TEST_F(Resume, ChangedPhysicsIsNamedAndTakesAStableStep) {
   EXPECT_THAT(columns.at("bulk_velocity.y"),
               ElementsAre(testing::IsNan(), testing::IsNan(), testing::DoubleNear(0.1, 1e-14)));
   EXPECT_NEAR(columns.at("bulk_velocity.x").front(), 1, 1e-14);
+}
+
+TEST_F(Resume, RunTakesOnATemperatureAndOtherMethodsButLosesNone) {
+  run(to_step(2));
+  const std::string heated = "--set fluid.diffusivity=0.01 --set initial.temperature=3 ";
+  run(to_step(4) + heated + "--set time.implicit=z --set precision=single");
+  run(to_step(6) + heated + "--set time.implicit=all --set boundary.z_max=outflow");
+  EXPECT_NEAR(summary("out").at("results").at("mean_temperature"), 3, 1e-6);
+  EXPECT_LT(summary("out").at("results").at("max_divergence"), 1e-12);
+  expect_refused(to_step(8), "a temperature");
 }
 
 TEST_F(Resume, OverwriteDiscardsOnlyTheRunsOwnFiles) {

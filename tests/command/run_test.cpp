@@ -86,7 +86,7 @@ TEST_P(RunCommand, BlowUpEndsEveryRankAndSparesTheCheckpoints) {
 TEST_P(RunCommand, BadValueOnOneRankIsOneMessageFromAll) {
   const Outcome outcome = run_on_each_rank(R"(inputs/cavity.toml --set 'initial.velocity=["sqrt(0.9-y) ",0]')");
   EXPECT_EQ(occurrences(outcome.out, "status 2"), 3) << outcome.out;
-  EXPECT_EQ(occurrences(outcome.err, "initial.velocity must be finite"), 1);
+  EXPECT_EQ(occurrences(outcome.err, "initial.velocity[0] must be finite"), 1);
   EXPECT_FALSE(std::filesystem::exists(folder / "cavity.out"));
 }
 
@@ -102,6 +102,9 @@ TEST_F(Command, BadInputIsOneMessageAndStatusTwo) {
         {"run inputs/channel.toml --set grid.cells=[8192,8192,8192] --device cpu", "of memory per rank"},
         {"run inputs/cavity.toml --device cpu --output file/below", "--output file/below"},
         {"run inputs/cavity.toml --output ''", "--output: must name a folder"},
+        {"run inputs/cavity.toml --set boundary.x_min.velocity=[1,0]", "inflow of 1 that has nowhere to leave"},
+        {"check inputs/developing_channel.toml --set boundary.x_max=no-slip", "nowhere to leave"},
+        {R"x(run inputs/cavity.toml --set 'boundary.y_max.velocity=["1/t",0]')x", "velocity[0] must be finite"},
         {"run inputs/cavity.toml --device tpu", "--device"},
         {"run inputs/cavity.toml --frobnicate", "--frobnicate"},
         {"check inputs/cavity.toml --ranks 33", "at most 32 ranks"},
@@ -112,6 +115,28 @@ TEST_F(Command, BadInputIsOneMessageAndStatusTwo) {
     EXPECT_THAT(outcome.err, HasSubstr(reason));
   }
   EXPECT_FALSE(std::filesystem::exists(folder / "cavity.out"));
+}
+
+TEST_F(Command, SaysOnceWhatImplicitDiffusionWouldGain) {
+  const std::string cavity = "inputs/cavity.toml --overwrite --set grid.cells=[16,16] --set time.steps=450 ";
+  EXPECT_EQ(occurrences(run(cavity + "--set constants.Re=1").out, R"(time.implicit = "all" would allow)"), 1);
+  EXPECT_EQ(occurrences(run(cavity + "--set constants.Re=1 --set grid.size=[50,1]").out, R"("y" would allow)"), 1);
+  EXPECT_EQ(occurrences(run(cavity + "--set constants.Re=1 --set time.implicit=all").out, "would allow"), 0);
+  EXPECT_EQ(occurrences(run(cavity).out, "would allow"), 0);
+}
+
+TEST_F(Command, HeatedRunLeavesItsTemperatureAndWallResults) {
+  for (const std::string precision : {"double", "single"}) {
+    run("inputs/heated_cavity.toml --set grid.cells=[64,64] --set time.steps=0 --set precision=" + precision +
+        " --output " + precision);
+    EXPECT_THAT(Hdf5Reader(folder / precision / "fields/00000000.h5").dataset_names(),
+                ElementsAre("T", "p", "u", "v", "x", "y"));
+    const nlohmann::json results = summary(precision).at("results");
+    EXPECT_NEAR(results.at("heat_flux").at("x_min").get<double>() * std::sqrt(0.71e5), 1, 1e-4);
+    EXPECT_NEAR(results.at("mean_temperature"), 0.5, 1e-7);
+    EXPECT_TRUE(results.at("wall_shear").at("x_min").contains("y"));
+  }
+  EXPECT_LT(read("single/fields/00000000.h5").size(), 0.6 * read("double/fields/00000000.h5").size());
 }
 
 TEST_F(Command, OutputPathMayBeLongAndOdd) {

@@ -1,6 +1,7 @@
 #include <numeric>
 
-#include "kernels/flow/control_ops.hpp"
+#include "kernels/flow/cell_ops.hpp"
+#include "kernels/flow/stencil_ops.hpp"
 #include "kernels/sweep.hpp"
 #include "solver/grid/field_set.hpp"
 #include "solver/grid/slab_grid.hpp"
@@ -26,18 +27,18 @@ TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
   const Slab slab = grid.slab(0, 1);
   on_device([&]<class Backend>(Link<Backend>& link) {
     Backend& backend = link.backend();
-    const SlabGrid<Backend> slab_grid(backend, grid, slab);
-    const FieldSet<Backend> fields(backend, {slab.planes, grid.plane_size()}, 2);
-    const Buffer<Backend, MeasureFlow::Totals> totals(backend, 1);
-    const Buffer<Backend, Vec3> shift(backend, 1);
+    const SlabGrid<Backend, double> slab_grid(backend, grid, slab);
+    const FieldSet<Backend, double> fields(backend, {slab.planes, grid.plane_size()}, 2);
+    const Buffer<Backend, MeasureFlow<double>::Totals> totals(backend, 1);
+    const Buffer<Backend, FlowControl> control(backend, 1);
     const double marker = 2;
     backend.copy(fields[0] + grid.cells() - 1, &marker, sizeof marker);
-    const VectorField velocity{fields[0], fields[0], fields[0]};
+    const Components<double> velocity{fields[0], fields[0], fields[0]};
 
-    const VelocityView view{slab_grid.view(), {}, velocity, fields[1], shift.data()};
-    sweep(backend, view, MeasureFlow{{}, 0}, slab.planes, totals.data());
-    EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow::energy], 6);
-    for_each_cell(backend, slab_grid.view(), Divergence{velocity, fields[1]}, nullptr);
+    const FlowView<double> view{slab_grid.view(), {}, {fields[0], fields[0], fields[0]}, fields[1], control.data()};
+    sweep(backend, view, MeasureFlow<double>{}, slab.planes, totals.data());
+    EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow<double>::energy], 6);
+    for_each_cell(backend, slab_grid.view(), Divergence<double>{velocity, fields[1]}, nullptr);
     EXPECT_EQ(download(backend, fields[1] + grid.cells() - 1, 1).front(), 6);
   });
 }

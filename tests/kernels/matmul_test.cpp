@@ -9,65 +9,72 @@ namespace {
 class MatmulTest : public DeviceTest {};
 ON_EACH_DEVICE(MatmulTest);
 
-/// `product` points to host memory.
-template <class Backend>
-std::vector<double> multiply_on(Backend& backend, Matmul product) {
-  const auto upload = [&](Operand& operand, Index size) {
-    Buffer<Backend, double> copy(backend, {operand.data, operand.data + size * (operand.shared ? 1 : product.batch)});
-    operand.data = copy.data();
-    return copy;
-  };
-  const auto left = upload(product.left, product.rows * product.depth);
-  const auto right = upload(product.right, Index{product.depth} * product.columns);
-  const Buffer<Backend, double> out(backend, std::vector<double>(product.rows * product.columns * product.batch, NAN));
-  product.out = out.data();
-  multiply(backend, product);
-  return download(backend, out.data(), out.size());
+template <class Real, class Backend>
+std::vector<double> multiply_on(Backend& backend, const LineMatrix& matrix, Lines lines,
+                                const std::vector<double>& values) {
+  const Buffer<Backend, Real> in(backend, {values.begin(), values.end()});
+  const Buffer<Backend, Real> out(backend, std::vector<Real>(values.size(), NAN));
+  plan_matmul<Real>(backend, matrix, lines)->apply(in.data(), out.data());
+  const std::vector<Real> result = download(backend, out.data(), out.size());
+  return {result.begin(), result.end()};
 }
 
-std::vector<double> multiply_by_definition(const Matmul& p) {
-  std::vector<double> out;
-  for (int b = 0; b < p.batch; ++b) {
-    for (Index i = 0; i < p.rows; ++i) {
-      for (Index j = 0; j < p.columns; ++j) {
-        double sum = 0;
-        for (Index k = 0; k < p.depth; ++k) {
-          sum += p.left_of(b)[p.left.transposed ? k * p.rows + i : i * p.depth + k] *
-                 p.right_of(b)[p.right.transposed ? j * p.depth + k : k * p.columns + j];
-        }
-        out.push_back(sum);
-      }
+std::vector<double> multiply_by_definition(const LineMatrix& matrix, Lines lines, const std::vector<double>& in) {
+  const auto place = [&](Index line, Index k, int stride) {
+    return (line / stride * matrix.size + k) * stride + line % stride;
+  };
+  std::vector<double> out(in.size());
+  for (Index line = 0; line < lines.count; ++line) {
+    for (Index j = 0; j < matrix.size; ++j) {
+      double& sum = out[place(line, j, lines.out_stride)];
+      for (Index k = 0; k < matrix.size; ++k)
+        sum += matrix.entries[j * matrix.size + k] * in[place(line, k, lines.in_stride)];
     }
   }
   return out;
 }
 
+/// Random, but for the symmetry that the fold asks for.
+LineMatrix random_matrix(int size, int used, Fold fold) {
+  LineMatrix matrix{size, used, fold, std::vector<double>(Index{size} * size)};
+  const std::vector<double> values = random_values(Index{size} * size, 1);
+  for (Index mode = 0; mode < used; ++mode) {
+    for (Index point = 0; point < used; ++point) {
+      const Index image = used - 1 - point;
+      const double sign = mode < matrix.half() ? 1 : -1;
+      const double mirrored = fold == Fold::none ? 0 : sign * values[mode * size + image];
+      matrix.entries[fold == Fold::output ? point * size + mode : mode * size + point] =
+          values[mode * size + point] + mirrored;
+    }
+  }
+  return matrix;
+}
+
 TEST_P(MatmulTest, SmallProductByHand) {
-  const std::vector<double> left{1, 2, 3, 4, 5, 6};
-  const std::vector<double> right{7, 8, 9, 10, 11, 12};
+  const LineMatrix matrix{2, 2, Fold::none, {1, 2, 3, 4}};
   on_device([&](auto& link) {
-    EXPECT_EQ(multiply_on(link.backend(), {2, 2, 3, 1, {left.data()}, {right.data()}, nullptr}),
-              (std::vector<double>{58, 64, 139, 154}));
+    EXPECT_EQ(multiply_on<double>(link.backend(), matrix, {2, 1, 1}, {5, 6, 7, 8}),
+              (std::vector<double>{17, 39, 23, 53}));
+    EXPECT_EQ(multiply_on<double>(link.backend(), matrix, {2, 2, 2}, {5, 6, 7, 8}),
+              (std::vector<double>{19, 22, 43, 50}));
   });
 }
 
 TEST_P(MatmulTest, AnySizeInEveryLayout) {
   on_device([&](auto& link) {
-    for (const auto [rows, columns, depth] :
-         {std::array{1, 1, 1}, {128, 64, 16}, {37, 41, 43}, {263, 131, 67}, {130, 70, 38}}) {
-      for (int layout = 0; layout < 4; ++layout) {
-        constexpr int batch = 3;
-        const auto left = random_values(Index{batch} * rows * depth, 1);
-        const auto right = random_values(Index{batch} * depth * columns, 2);
-        const Matmul product{rows,
-                             columns,
-                             depth,
-                             batch,
-                             {left.data(), layout / 2 == 1, layout == 0},
-                             {right.data(), layout % 2 == 1, layout == 3},
-                             nullptr};
-        EXPECT_LT(max_difference(multiply_on(link.backend(), product), multiply_by_definition(product)), 1e-13)
-            << rows << " x " << columns << " x " << depth << ", layout " << layout;
+    // The last has more tiles than a GPU has multiprocessors.
+    for (const auto [size, row, planes] :
+         {std::array{2, 3, 1}, {17, 43, 3}, {128, 64, 2}, {131, 67, 3}, {134, 50, 5}, {260, 66, 3}, {36, 130, 301}}) {
+      const auto in = random_values(Index{size} * row * planes, 2);
+      for (int n = 0; n < 24; ++n) {
+        const LineMatrix matrix = random_matrix(size, size - n / 4 % 2, static_cast<Fold>(n / 8));
+        const Lines lines{Index{row} * planes, n % 2 == 0 ? 1 : row, n % 4 < 2 ? 1 : row};
+        const std::vector<double> expected = multiply_by_definition(matrix, lines, in);
+        EXPECT_LT(max_difference(multiply_on<double>(link.backend(), matrix, lines, in), expected), 2e-13)
+            << size << ", case " << n;
+        // TF32 would miss by 1e-2.
+        EXPECT_LT(max_difference(multiply_on<float>(link.backend(), matrix, lines, in), expected), 1e-4)
+            << size << ", case " << n;
       }
     }
   });

@@ -9,6 +9,8 @@
 namespace halocline {
 namespace {
 
+using Flow = FaceCondition::Flow;
+using Heat = FaceCondition::Heat;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -38,6 +40,11 @@ cfl = 0.5
 
 Case parse(const std::vector<std::string>& overrides = {}) { return parse_case(channel, "c.toml", overrides); }
 
+Vec3 velocity_on(const Case& setup, Face face) {
+  const auto& values = setup.condition(face).values;
+  return {values[X].value(), values[Y].value(), values[Z].value()};
+}
+
 TEST(Case, ReadsFormulasConditionsAndDefaults) {
   const Case setup = parse();
   EXPECT_EQ(setup.grid.cells(), 480);
@@ -45,9 +52,10 @@ TEST(Case, ReadsFormulasConditionsAndDefaults) {
   EXPECT_NEAR(setup.grid.axes[Z].faces[1], std::tanh(1.8 * -0.8) / std::tanh(1.8), 1e-15);
   EXPECT_EQ(setup.fluid.viscosity, 0.01);
   EXPECT_EQ(setup.fluid.bulk_velocity[X], 1);
-  EXPECT_TRUE(setup.walls[Y][0].free_slip && setup.walls[Y][1].free_slip);
-  EXPECT_FALSE(setup.walls[Z][0].free_slip);
-  EXPECT_EQ(setup.walls[Z][1].velocity, (Vec3{1, 2, 0}));
+  EXPECT_EQ(setup.condition({Y, 0}).flow, Flow::free_slip);
+  EXPECT_EQ(setup.condition({Y, 1}).flow, Flow::free_slip);
+  EXPECT_EQ(setup.condition({Z, 0}).flow, Flow::given);
+  EXPECT_EQ(velocity_on(setup, {Z, 1}), (Vec3{1, 2, 0}));
   EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::last_step);
   EXPECT_EQ(setup.output.checkpoint.unit, Cadence::Unit::minutes);
   EXPECT_EQ(setup.output.checkpoint.interval, 30);
@@ -64,8 +72,8 @@ TEST(Case, TwoDimensionalCaseLiesInXAndZ) {
   EXPECT_TRUE(setup.grid.axes[Y].is_flat());
   EXPECT_EQ(setup.grid.axes[Z].cells(), 6);
   EXPECT_EQ(setup.grid.axis_name(Z), "y");
-  EXPECT_EQ(setup.fluid.force.components[Z].value(), 5);
-  EXPECT_EQ(setup.walls[X][0].velocity, (Vec3{0, 0, 7}));
+  EXPECT_EQ(setup.fluid.force[Z].value(), 5);
+  EXPECT_EQ(velocity_on(setup, {X, 0}), (Vec3{0, 0, 7}));
 }
 
 TEST(Case, OverridesTakeValuesWordsAndFormulas) {
@@ -74,7 +82,7 @@ TEST(Case, OverridesTakeValuesWordsAndFormulas) {
   EXPECT_EQ(setup.grid.axes[Z].cells(), 20);
   EXPECT_EQ(setup.fluid.viscosity, 0.25);
   EXPECT_TRUE(setup.grid.axes[Y].periodic);
-  EXPECT_EQ(Formula::Evaluator(setup.initial.velocity.components[X])({0, 0, 1}), 2);
+  EXPECT_EQ(Formula::Evaluator(setup.initial.values[X])({0, 0, 1}), 2);
   EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::never);
   EXPECT_EQ(setup.output.history.unit, Cadence::Unit::time);
 }
@@ -131,9 +139,14 @@ TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
       {"fluid.viscosity=(1", "fluid.viscosity = \"(1\" is neither a number nor a valid formula"},
       {"fluid.viscosity=", "fluid.viscosity"},
       {"fluid.force=[0,0]", "fluid.force must be a list of 3 values"},
-      {"fluid.force=['sin(t)',0,0]", "fluid.force[0] asks for a value that varies in time"},
       {"fluid.bulk_velocity.z=1", "fluid.bulk_velocity.z needs boundary.z = \"periodic\""},
-      {"fluid.diffusivity=1", "fluid.diffusivity is not available"},
+      {"fluid.diffusivity=-1", "fluid.diffusivity must be zero or positive"},
+      {"fluid.buoyancy=[0,0,1]", "fluid.buoyancy needs fluid.diffusivity"},
+      {"initial.temperature=1", "initial.temperature needs fluid.diffusivity"},
+      {"boundary.z_max.heat_flux=1", "boundary.z_max.heat_flux needs fluid.diffusivity"},
+      {"precision=half", R"(precision must be "double" or "single")"},
+      {"time.implicit=y", R"(time.implicit must be "none" or "z" or "all")"},
+      {"time.steady=-1", "time.steady must be zero or positive"},
       {"initial.velocity=['x=1',0,0]", "a comparison is written =="},
       {"grid.cells=[8,6,1]", "grid.cells[2] must be a whole number from 2 to"},
       {"grid.cells=[8.5,6,4]", "grid.cells[0] must be a whole number"},
@@ -146,11 +159,10 @@ TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
       {"grid.stretch.z=s+sin(2*pi*s)", "faces rise"},
       {"grid.stretch.z=100", "faces rise"},
       {"grid.stretch=1", "grid.stretch must be a table with the keys x, y, z"},
-      {"boundary.y=wall", R"(boundary.y must be "periodic" or "no-slip" or "free-slip", not "wall")"},
+      {"boundary.y=wall", R"(boundary.y must be "periodic" or "no-slip" or "free-slip" or "outflow", not "wall")"},
       {"boundary.z=periodic", "boundary.z_max cannot be given"},
       {"boundary.z_min=periodic", R"(boundary.z_min must be "no-slip" or "free-slip")"},
-      {"boundary.z_min.velocity=[0,0,1]", "flow through a wall"},
-      {"boundary.z_min.velocity=['x',0,0]", "a wall velocity that varies"},
+      {"boundary.z_min.velocity=['s',0,0]", "the names allowed are x, y, z, t, pi"},
       {"constants.whole=a_half", "defined through itself"},
       {"constants.x=1", "constants.x needs another name"},
       {"time.cfl=1.5", "time.cfl must be above 0 and at most 1"},
@@ -165,6 +177,35 @@ TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
   for (const auto& row : table) {
     EXPECT_THAT([&] { parse({row.first}); }, ThrowsMessage<BadInput>(HasSubstr(row.second))) << row.first;
   }
+}
+
+TEST(Case, BadHeatConditionsAreNamed) {
+  const std::vector<std::pair<const char*, const char*>> table{
+      {"boundary.z_min={temperature=1,heat_flux=0}", "heat_flux cannot be given together with boundary.z_min.temp"},
+      {"boundary.z_min.convection={h='x',ambient=0}", "boundary.z_min.convection.h = \"x\" is neither a number"},
+      {"boundary.z_min.convection={h=-1,ambient=0}", "convection.h must be zero or positive"},
+      {"boundary.z_min.convection={h=1}", "convection.ambient is missing"},
+      {"boundary.z_min.convection={h=1,ambient=0}", "needs a fluid.diffusivity above 0"},
+      {"boundary.z_min.heat_flux=1", "needs a fluid.diffusivity above 0"}};
+  for (const auto& row : table) {
+    EXPECT_THAT([&] { parse({"fluid.diffusivity=0", row.first}); }, ThrowsMessage<BadInput>(HasSubstr(row.second)));
+  }
+}
+
+TEST(Case, FaceTakesWhatItDoesNotSayFromItsAxis) {
+  const Case setup = parse(
+      {"fluid.diffusivity=1", "boundary.y_min.temperature=2", "boundary.z={heat_flux=3}", "boundary.z_min=outflow"});
+  EXPECT_EQ(setup.condition({Y, 0}).flow, Flow::free_slip);
+  EXPECT_EQ(setup.condition({Y, 0}).heat, Heat::temperature);
+  EXPECT_EQ(setup.condition({Z, 0}).values[Temperature].value(), 3);
+  EXPECT_EQ(setup.condition({Z, 1}).values[Temperature].value(), 3);
+  EXPECT_EQ(parse({"fluid.diffusivity=1", "boundary.z_min=outflow"}).condition({Z, 0}).heat, Heat::outflow);
+}
+
+TEST(Case, OverrideOfAFaceKeepsItsVelocityAndDisplacesItsHeat) {
+  const Case setup = parse({"fluid.diffusivity=1", "boundary.y.temperature=2", "boundary.y.heat_flux=1"});
+  EXPECT_EQ(setup.condition({Y, 1}).flow, Flow::free_slip);
+  EXPECT_EQ(setup.condition({Y, 1}).heat, Heat::flux);
 }
 
 TEST(Formula, FollowsMathematicalConvention) {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/flow/setup.hpp"
+#include "solver/flow/memory.hpp"
 
 namespace halocline {
 namespace {
@@ -120,12 +120,18 @@ TEST_P(ExactFlow, TwoDimensionalCaseEqualsAnExtrudedOne) {
 }
 
 TEST_P(ExactFlow, MemoryIsAsPredicted) {
-  const Case setup = parse_case(box, "test", {"grid.cells=[96,96,96]", "boundary.y=no-slip"});
-  on_device([&](auto& link) {
-    const std::size_t before = link.backend().allocated_bytes;
-    const double used = world.max(static_cast<double>(make_flow(link, setup)->allocated_bytes() - before));
-    EXPECT_NEAR(used / static_cast<double>(FlowMemory::most_bytes(setup, world.size())), 1, 0.01);
-  });
+  for (std::vector<std::string> settings :
+       {std::vector<std::string>{},
+        {"precision=single", "time.steady=1"},
+        {"fluid.diffusivity=1", "fluid.force=['x',0,0]", "time.implicit=all", "boundary.z=outflow"}}) {
+    settings.insert(settings.end(), {"grid.cells=[96,96,96]", "boundary.y=no-slip"});
+    const Case setup = parse_case(box, "test", settings);
+    on_device([&](auto& link) {
+      const std::size_t before = link.backend().allocated_bytes;
+      const double used = world.max(static_cast<double>(make_flow(link, setup)->allocated_bytes() - before));
+      EXPECT_NEAR(used / static_cast<double>(FlowMemory::most_bytes(setup, world.size())), 1, 0.01);
+    });
+  }
 }
 
 }  // namespace

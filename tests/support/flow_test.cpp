@@ -1,5 +1,9 @@
 #include "tests/support/flow_test.hpp"
 
+#include <fmt/format.h>
+
+#include <numeric>
+
 namespace halocline {
 
 FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string>& overrides) {
@@ -7,6 +11,7 @@ FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string
   outcome.setup = parse_case(text, "test", overrides);
   outcome.planes = outcome.setup.grid.slab(world.rank(), world.size()).planes;
   const auto keep = [&](const Field& field) {
+    if (field.box_face || outcome.fields.contains(field.name)) return;
     std::vector<double>& values = outcome.fields[field.name];
     values.resize(Index{outcome.planes.size()} * outcome.setup.grid.plane_size());
     field.values(outcome.planes, values);
@@ -24,7 +29,9 @@ FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string
   return outcome;
 }
 
-double FlowTest::error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const {
+namespace {
+
+std::vector<double> exact_values(const FlowOutcome& outcome, const std::string& field, const std::string& exact) {
   const Grid& grid = outcome.setup.grid;
   const std::vector<std::string> variables{"x", "y", "z"};
   Formula::Evaluator evaluate(Formula(exact, {{"t", outcome.clock.time}}, variables));
@@ -32,15 +39,36 @@ double FlowTest::error(const FlowOutcome& outcome, const std::string& field, con
   for (int k = outcome.planes.begin; k < outcome.planes.end; ++k) {
     for (int place = 0; place < grid.plane_size(); ++place) {
       const Cell cell{place % grid.axes[X].cells(), place / grid.axes[X].cells(), k};
-      Vec3 at{};
+      Variables at{};
       for (int n = 0; const int d : grid.named_axes()) {
-        at[n++] = grid.axes[d].position(cell[d], field == grid.velocity_name(d));
+        at[n++] = grid.axes[d].position(cell[d], field == grid.component_name(d));
       }
       expected.push_back(evaluate(at));
     }
   }
-  const double difference = max_difference(outcome.fields.at(field), expected);
+  return expected;
+}
+
+}  // namespace
+
+double FlowTest::rms_error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const {
+  const std::vector<double>& values = outcome.fields.at(field);
+  double sum =
+      std::inner_product(values.begin(), values.end(), exact_values(outcome, field, exact).begin(), 0.0, std::plus(),
+                         [](double value, double expected) { return (value - expected) * (value - expected); });
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, world.communicator());
+  return std::sqrt(sum / outcome.setup.grid.cells());
+}
+
+double FlowTest::error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const {
+  const double difference = max_difference(outcome.fields.at(field), exact_values(outcome, field, exact));
   return world.max(std::isnan(difference) ? unlimited : difference);
+}
+
+void FlowTest::expect_second_order(const std::string& name, double coarse_error, double fine_error) const {
+  const double order = std::log2(coarse_error / fine_error);
+  if (world.is_root()) fmt::print("{}: errors {:.2e}, {:.2e}, order {:.3f}\n", name, coarse_error, fine_error, order);
+  EXPECT_GE(order, 1.9) << name;
 }
 
 }  // namespace halocline

@@ -12,7 +12,7 @@ struct FlowOutcome {
   Clock clock;
   std::map<std::string, double> initial_results;
   std::map<std::string, double> results;
-  std::map<std::string, std::vector<double>> fields;  // the velocity on its faces, and p
+  std::map<std::string, std::vector<double>> fields;  // the velocity on its faces, T and p
 };
 
 class FlowTest : public DeviceTest {
@@ -21,6 +21,9 @@ class FlowTest : public DeviceTest {
 
   /// The largest difference, over all ranks, between a field and a formula at the field's own points.
   double error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const;
+  double rms_error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const;
+  /// Of two errors, the second with half the spacing.
+  void expect_second_order(const std::string& name, double coarse_error, double fine_error) const;
 };
 
 }  // namespace halocline

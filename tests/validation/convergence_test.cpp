@@ -47,12 +47,6 @@ class Manufactured {
 
 class Convergence : public FlowTest {
  protected:
-  void expect_second_order(const std::string& name, double coarse_error, double fine_error) {
-    const double order = std::log2(coarse_error / fine_error);
-    if (world.is_root()) fmt::print("{}: errors {:.2e}, {:.2e}, order {:.3f}\n", name, coarse_error, fine_error, order);
-    EXPECT_GE(order, 1.9) << name;
-  }
-
   void check_manufactured(std::vector<std::string> settings) {
     const auto vector = [](auto component) {
       return fmt::format(R"(["{}", "{}", "{}"])", component(X), component(Y), component(Z));

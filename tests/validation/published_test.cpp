@@ -71,6 +71,32 @@ TEST_P(Published, TaylorGreenEqualsCansToRoundOff) {
 class Resolved : public DeviceCommandTest {};
 INSTANTIATE_TEST_SUITE_P(, Resolved, testing::Values("gpu"), [](const auto& test) { return test.param; });
 
+// Albensoeder and Kuhlmann 2005, JCP 206, 536, turned so that the lid is at y = 1 and moves in +x.
+TEST_P(Resolved, CubicCavityHasThePublishedExtrema) {
+  run("inputs/cubic_cavity.toml");
+  EXPECT_EQ(summary("cubic_cavity.out").at("steady").at("reached"), true);
+  // With an even count of cells, each centre line lies on the faces of its own component, between two planes.
+  const Path file = Path("cubic_cavity.out") / summary("cubic_cavity.out").at("checkpoint").get<std::string>();
+  const Index n = std::ssize(dataset(file, "x"));
+  const auto profile = [&](const char* name, Index along, Index across) {
+    const std::vector<double> field = dataset(file, name);
+    std::vector<double> values(n);
+    for (Index i = 0; i < n; ++i) {
+      const Index place = n / 2 * n * n + (n / 2 - 1) * across + i * along;
+      values[i] = (field[place] + field[place - n * n]) / 2;
+    }
+    return values;
+  };
+  const std::vector<double> u = profile("u", n, 1);
+  const std::vector<double> v = profile("v", 1, n);
+  for (const auto& [found, expected] : {std::pair{std::ranges::min(u), -0.2803833},
+                                        {std::ranges::min(v), -0.4350186},
+                                        {std::ranges::max(v), 0.2466511}}) {
+    fmt::print("{:.5f}, {:+.2f}%\n", found, 100 * (found / expected - 1));
+    EXPECT_NEAR(found / expected, 1, 0.01);
+  }
+}
+
 // The 512^3 spectral solution of the High-Order CFD Workshop, case C3.5, at t = 1, 2, ... 10.
 TEST_P(Resolved, TaylorGreenFollowsTheSpectralSolution) {
   const std::vector<double> energies{0.1245152674, 0.1239167658, 0.1230238786,  0.1215081944,  0.1184357514,

@@ -60,6 +60,29 @@ TEST_P(SameAnswer, SideWallsWithPeriodicZ) {
   check(R"(boundary = { x_max.velocity = [0, 1, 1], y = "periodic", z = "periodic" })");
 }
 
+TEST_P(SameAnswer, OpenHeatedBoxInEachImplicitMode) {
+  for (const std::string mode : {"none", "z", "all"}) {
+    options =
+        "--overwrite --set fluid.diffusivity=0.01 --set fluid.buoyancy=[0,1,2] --set initial.temperature=x*z --set "
+        "grid.stretch.z=1 "
+        R"x(--set 'fluid.force=["z*sin(9*t)","t",0]' --set time.implicit=)x" +
+        mode;
+    check(R"toml([boundary]
+      x_min = { velocity = ["1 + y*z*cos(9*t)", "z", 0], temperature = "z + t" }
+      x_max = "outflow"
+      y_min = { velocity = "free-slip", convection = { h = 2, ambient = "x*z" } }
+      y_max = { velocity = ["x*z", 0, "sin(t)"], heat_flux = "z*t" }
+      z_max = "outflow"
+    )toml");
+  }
+}
+
+TEST_P(SameAnswer, GivenFluxesAroundAPeriodicZ) {
+  options = "--set time.implicit=all --set fluid.bulk_velocity.z=1";
+  check(
+      R"toml(boundary = { z = "periodic", x_min.velocity = ["(1 + t)*(1 + sin(2*pi*z))", 0, 0], y_max.velocity = [0, "(1 + t)*9/16*x^2", 0] })toml");
+}
+
 class Examples : public DeviceCommandTest {};
 ON_EACH_DEVICE(Examples);
 

@@ -1,9 +1,12 @@
-#include "kernels/flow/control_ops.hpp"
+#include "kernels/flow/open_ops.hpp"
+#include "kernels/flow/stencil_ops.hpp"
+#include "kernels/formula_ops.hpp"
 #include "kernels/gpu/sweep.cuh"
 
 namespace halocline {
 
 using Backend = Gpu;
+using Real = float;
 #include "kernels/flow/instances.inc"
 
 }  // namespace halocline

@@ -1,0 +1,181 @@
+// Open faces: the values on an outlet are carried out of the box, and then all fluxes are made to add up to zero.
+// See kernels/sweep.hpp for the protocol.
+#pragma once
+
+#include "kernels/flow/control_ops.hpp"
+#include "kernels/flow/face_ops.hpp"
+
+namespace halocline {
+
+using FaceValues = std::array<double, face_count>;
+using FaceSums = Tallies<Tally<2, 0>, face_count>;
+
+HALOCLINE_HD Tally<2, 0> sum_of(const FaceSums& sums) {
+  Tally<2, 0> total;
+  for (const auto& part : sums.part) total.add(part);
+  return total;
+}
+
+/// The scalar state of the open faces. Directions are out of the box.
+struct OpenControl {
+  FaceValues speed{};         // at which each outlet carries its values out
+  FaceValues shift{};         // of each outlet's velocity, in the latest balance
+  FaceValues acceleration{};  // is to that shift what the bulk force is to the bulk velocity's
+  double excess = 0;          // without outlets: the net flux over the sum of its magnitudes
+  double leak = 0;            // the first net flux that was too large to be an error of sampling
+  double leak_time = 0;
+};
+
+/// The values next inside a point of a face: for the velocity through it those of the next face, else of the cell.
+template <class Real>
+HALOCLINE_HD std::array<Real, max_components> values_inside(const FlowView<Real>& flow, Face face, Cell cell) {
+  std::array<Real, max_components> values = flow.at(cell);
+  if (face.end == 1) values[face.axis] = flow.at(stepped(cell, face.axis, -1))[face.axis];
+  return values;
+}
+
+/// The integrals over an outlet of the velocity through it, and of the speed beside it.
+template <class Real>
+struct MeasureOutlet {
+  using Totals = Tally<2, 0>;
+
+  FlowView<Real> flow;
+  Face face;
+
+  HALOCLINE_HD Totals operator()(Index point) const {
+    const Cell cell = flow.grid.cell_beside(face, point);
+    const double area = face_area(flow.grid.spacings(cell), face.axis);
+    const auto u = values_inside(flow, face, cell);
+    return {{face.outward() * area * flow.walls[face.index()][face.axis].offset(point),
+             area * std::sqrt(u[X] * u[X] + u[Y] * u[Y] + u[Z] * u[Z])}};
+  }
+};
+
+struct SetOutletSpeeds {
+  OpenControl* open;
+  GatheredTally<FaceSums> measured;
+  FaceValues area;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const {
+    const FaceSums sums = measured.take();
+    for (int f = 0; f < face_count; ++f) {
+      // The speed beside it opens an outlet that has no net flux, such as the top of a plume.
+      open->speed[f] = std::fmax(sums.part[f].value[0], sums.part[f].value[1] / 2) / area[f];
+    }
+  }
+};
+
+/// Gives an outlet the values next inside it.
+template <class Real>
+struct StartOutlet {
+  FlowView<Real> flow;
+  Face face;
+  Components<double> out;  // null for a component that is not carried
+
+  HALOCLINE_HD void operator()(Index point) const {
+    const auto inside = values_inside(flow, face, flow.grid.cell_beside(face, point));
+    for (int c = 0; c < max_components; ++c) {
+      if (out[c] != nullptr) out[c][point] = inside[c];
+    }
+  }
+};
+
+/// A Runge-Kutta stage of dq/dt + speed dq/dn = 0 on an outlet.
+template <class Real>
+struct AdvanceOutlet {
+  /// Of rate * dt: within the stability limit.
+  static constexpr double max_relaxation = 2.4;
+
+  FlowView<Real> flow;
+  Face face;
+  const OpenControl* open;
+  int stage;
+  Components<double> out;  // null for a component that is not carried
+  Components<double> tendency;
+
+  HALOCLINE_HD void operator()(Index point) const {
+    const Cell cell = flow.grid.cell_beside(face, point);
+    const auto inside = values_inside(flow, face, cell);
+    const StageWeights weights = weights_of(stage);
+    const double dt = flow.control->clock.dt;
+    const double cells_per_time = open->speed[face.index()] * flow.grid.axis[face.axis].inv_width[cell[face.axis]];
+    for (int c = 0; c < max_components; ++c) {
+      if (out[c] == nullptr) continue;
+      const double value = flow.walls[face.index()][c].values[point];
+      // The value inside lies a cell away, or half of one.
+      const double rate = std::fmin(cells_per_time * (c == face.axis ? 1 : 2), max_relaxation / dt);
+      const double now = rate * (inside[c] - value);
+      double slope = weights.gamma * now + (stage == 0 ? 0 : weights.zeta * tendency[c][point]);
+      if (c == face.axis) slope += weights.span() * face.outward() * open->acceleration[face.index()];
+      out[c][point] = value + dt * slope;
+      tendency[c][point] = now;
+    }
+  }
+};
+
+/// The shift of each outlet as a linear function of the net flux, and of each face's PressureMoments.
+struct OutletResponse {
+  FaceValues to_flux{};
+  std::array<FaceValues, face_count> to_moment{};
+};
+
+/// Finds the shifts that leave no net flux, and the same mean pressure at all outlets.
+struct BalanceOutlets {
+  OpenControl* open;
+  const FlowControl* control;
+  GatheredTally<FaceSums> fluxes;
+  GatheredTally<Tally<face_count, 0>> moments;
+  OutletResponse response;
+  Purpose purpose;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const {
+    const double net = sum_of(fluxes.take()).value[0];
+    const FaceValues moment = moments.take().value;
+    for (int f = 0; f < face_count; ++f) {
+      double shift = response.to_flux[f] * net;
+      for (int g = 0; g < face_count; ++g) shift += response.to_moment[f][g] * moment[g];
+      open->shift[f] = shift;
+      purpose.update(open->acceleration[f], shift, *control);
+    }
+  }
+};
+
+/// Without an outlet, given fluxes that balance as formulas still miss by the error of sampling them.
+struct BalanceGivenFluxes {
+  OpenControl* open;
+  const FlowControl* control;
+  GatheredTally<FaceSums> fluxes;
+  double tolerance;  // as a part of the sum of magnitudes
+  double negligible;
+  Purpose purpose;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const {
+    const auto [net, gross] = sum_of(fluxes.take()).value;
+    open->excess = gross > 0 ? net / gross : 0;
+    if (purpose.is_of_velocity() && open->leak == 0 && std::abs(net) > tolerance * gross + negligible) {
+      open->leak = net;
+      open->leak_time = control->clock.time;
+    }
+  }
+};
+
+/// Applies either balance, to a face's velocity and to the divergence beside it. An excess is taken in proportion, so
+/// that the closed part of a face stays closed.
+template <class Real>
+struct CorrectFlux {
+  GridView<Real> grid;
+  Face face;
+  const OpenControl* open;
+  double* velocity;
+  Real* divergence;  // may be null
+
+  HALOCLINE_HD void operator()(Index point) const {
+    const double outward = open->shift[face.index()] - open->excess * std::abs(velocity[point]);
+    velocity[point] += face.outward() * outward;
+    if (divergence == nullptr) return;
+    const Cell cell = grid.cell_beside(face, point);
+    divergence[grid.offset(cell)] += static_cast<Real>(outward * grid.axis[face.axis].inv_width[cell[face.axis]]);
+  }
+};
+
+}  // namespace halocline

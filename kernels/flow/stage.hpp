@@ -1,0 +1,107 @@
+// The fused kernel of a Runge-Kutta stage. See kernels/sweep.hpp for the protocol.
+#pragma once
+
+#include "kernels/flow/operators.hpp"
+#include "kernels/tally.hpp"
+
+namespace halocline {
+
+/// The largest stability rate and steepness.
+using RateTally = Tally<0, 2>;
+
+/// A field that may be absent. `values` then points to any other, since a CPU must load it all the same to vectorise.
+template <class Real>
+struct OptionalField {
+  const Real* values;
+  int is_present;
+
+  HALOCLINE_HD Real value_or(Index cell, Real otherwise) const {
+#ifdef __CUDA_ARCH__
+    return is_present ? read_only(values + cell) : otherwise;
+#else
+    return static_cast<Real>(is_present) * values[cell] + static_cast<Real>(1 - is_present) * otherwise;
+#endif
+  }
+};
+
+template <class Real>
+struct Physics {
+  Diffusion<Real> explicit_part;
+  Diffusion<Real> implicit_part;
+  Vec<Real> fastest;  // the larger of the explicit coefficients
+  Vec<Real> buoyancy;
+  Vec<Real> unopposed;  // the buoyancy's direction, on axes along which nothing holds the fluid
+
+  template <bool Heated>
+  HALOCLINE_HD RateTally rates(const Neighbourhood<Real>& u, const Spacings<Real>& h) const {
+    return {{stability_rate(u, h, fastest), Heated ? steepness(u, h, unopposed) : 0}};
+  }
+};
+
+/// out = q + dt (gamma F + zeta F_before) for every component q. With implicit diffusion, that is the right-hand side
+/// of its solve, and also takes the explicit share of it, the last pressure and the bulk force.
+template <class Real, int Stage, bool Heated, bool Implicit>
+struct RungeKuttaStage {
+  static constexpr int components = Heated ? 4 : 3;
+  static constexpr int pressure = components;
+  static constexpr int fields = components + (Implicit ? 1 : 0);
+  static constexpr bool is_first = Stage == 0;
+  static constexpr bool is_last = Stage == stage_count - 1;
+  /// The last stage also finds the rates from which the next step takes its dt.
+  using Totals = std::conditional_t<is_last, RateTally, NoTally>;
+  using Values = std::array<Real, components>;
+
+  Components<Real> out;
+  Components<Real> tendency;
+  std::array<OptionalField<Real>, 3> force;  // absent where it is the same everywhere
+  Physics<Real> physics;
+
+  HALOCLINE_HD void anticipate(Index cell) const {
+    if constexpr (!is_first) unrolled<components>([&](auto c) { prefetch(tendency[c] + cell); });
+  }
+
+  HALOCLINE_HD Values load(Index cell) const {
+    Values before{};
+    if constexpr (!is_first) unrolled<components>([&](auto c) { before[c] = tendency[c][cell]; });
+    return before;
+  }
+
+  HALOCLINE_HD Totals operator()(const Neighbourhood<Real>& u, const Spacings<Real>& h, const Uniforms<Real>& uniforms,
+                                 Index cell, const Values& before) const {
+    constexpr StageWeights weights = weights_of(Stage);
+    Totals totals;
+    if constexpr (is_last) totals = physics.template rates<Heated>(u, h);
+    Values now;
+    Values next;
+    unrolled<components>([&](auto component) {
+      constexpr int c = component;
+      now[c] = transport<c>(u, h, physics.explicit_part);
+      if constexpr (c != Temperature) now[c] += body_force<c>(u, uniforms, cell);
+
+      Real slope = static_cast<Real>(weights.gamma) * now[c];
+      if constexpr (!is_first) slope += static_cast<Real>(weights.zeta) * before[c];
+      if constexpr (Implicit) slope += static_cast<Real>(weights.alpha()) * spreading<c>(u, h, physics.implicit_part);
+      if constexpr (Implicit && c != Temperature) {
+        const Real gradient = (u(pressure, unit(c)) - u(pressure)) * h[c].inv_gap;
+        slope += static_cast<Real>(weights.span()) * (uniforms.bulk_force[c] - gradient);
+      }
+      next[c] = u(c) + uniforms.dt * slope;
+    });
+    unrolled<components>([&](auto c) {
+      out[c][cell] = next[c];
+      if constexpr (!is_last) tendency[c][cell] = now[c];
+    });
+    return totals;
+  }
+
+ private:
+  template <int C>
+  HALOCLINE_HD Real body_force(const Neighbourhood<Real>& u, const Uniforms<Real>& uniforms, Index cell) const {
+    const Real given = force[C].value_or(cell, uniforms.force[C]);
+    if constexpr (!Heated) return given;
+    // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
+    return given + physics.buoyancy[C] / 2 * (u(Temperature) + u(Temperature, unit(C)));
+  }
+};
+
+}  // namespace halocline

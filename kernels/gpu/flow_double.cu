@@ -1,0 +1,13 @@
+#include "kernels/flow/open_ops.hpp"
+#include "kernels/flow/stencil_ops.hpp"
+#include "kernels/formula_ops.hpp"
+#include "kernels/gpu/sweep.cuh"
+
+namespace halocline {
+
+using Backend = Gpu;
+using Real = double;
+#define HALOCLINE_ANY_PRECISION
+#include "kernels/flow/instances.inc"
+
+}  // namespace halocline

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "kernels/flow/control_ops.hpp"
+#include "kernels/flow/stencil_ops.hpp"
+#include "solver/flow/boundary.hpp"
+
+namespace halocline {
+
+/// Reads the flow in a set between steps. It works in the tendency's fields, and changes no bit of the run.
+template <class Backend, class Real>
+class Gauges {
+ public:
+  Gauges(FlowSlab<Backend, Real>& flow, Boundary<Backend, Real>& boundary)
+      : flow_(flow), case_(flow.setup), boundary_(boundary) {}
+
+  Results results(int set) {
+    using Measure = MeasureFlow<Real>;
+    read(set, Measure{}, measures_.mine());
+    const auto totals = measures_.total().value;
+    const FlowControl control = flow_.read_control();
+    const Grid& grid = case_.grid;
+    Results results{{"kinetic_energy", totals[Measure::energy] / grid.volume()},
+                    {"dissipation", case_.fluid.viscosity * totals[Measure::squared_gradients] / grid.volume()},
+                    {"max_divergence", totals[Measure::max_divergence]}};
+    for (const int c : grid.named_axes()) {
+      const bool is_held = case_.fluid.bulk_velocity[c].has_value();
+      const bool is_forced = !case_.fluid.force[c].is_zero() || case_.fluid.buoyancy[c] != 0;
+      if (is_held || (is_forced && grid.axes[c].periodic)) {
+        results.emplace_back("bulk_velocity." + grid.axis_name(c), totals[Measure::momentum_x + c] / grid.volume());
+      }
+      if (is_held) {
+        const double dt = control.clock.dt;
+        results.emplace_back("bulk_force." + grid.axis_name(c), dt > 0 ? control.impulse[c] / dt : 0);
+      }
+    }
+    if (case_.is_heated()) results.emplace_back("mean_temperature", mean(flow_.sets[set][Temperature]));
+    boundary_.add_results(set, results);
+    return results;
+  }
+
+  double mean(const Real* field) {
+    for_each_cell(flow_.backend, flow_.grid.view(), Integral<Real>{field}, integral_.mine());
+    return integral_.total().value[0] / case_.grid.volume();
+  }
+
+  /// The reciprocal of the largest stable dt, were the diffusion along those axes implicit.
+  double rate(int set, Implicit implicit) {
+    const Physics<Real> physics = physics_of<Real>(case_, implicit);
+    if (case_.is_heated()) {
+      read(set, MeasureRates<Real, true>{{}, physics}, rates_.mine());
+    } else {
+      read(set, MeasureRates<Real, false>{{}, physics}, rates_.mine());
+    }
+    return combined_rate(rates_.total(), buoyancy_of(case_));
+  }
+
+  /// The velocity, on its faces or at the cell centres, and the temperature.
+  std::vector<Field> fields(int set, bool at_centres) {
+    correct_velocity(set, at_centres);
+    std::vector<Field> fields;
+    for (const int c : case_.components()) {
+      const auto axis = at_centres || c == Temperature ? std::nullopt : std::optional(c);
+      fields.push_back({case_.grid.component_name(c), holder(set, c).source(c), axis, std::nullopt, case_.is_single});
+    }
+    return fields;
+  }
+
+  /// The largest change of any value since the last call.
+  double change(int set) {
+    correct_velocity(set, false);
+    for (int n = 0; const int c : case_.components()) {
+      for_each_cell(flow_.backend, flow_.grid.view(), KeepField<Real>{holder(set, c)[c], kept_[n++]}, change_.mine());
+    }
+    return change_.total().value[0];
+  }
+
+ private:
+  template <class Op>
+  void read(int set, const Op& op, typename Op::Totals* totals) {
+    flow_.halos.exchange(flow_.potential_halo());
+    sweep(flow_.backend, boundary_.view(set), op, flow_.grid.view().planes(), totals);
+  }
+
+  void correct_velocity(int set, bool at_centres) {
+    read(set, SampleVelocity<Real>{{}, flow_.components(tendency_set), at_centres}, nullptr);
+  }
+
+  /// Where a component is, after `correct_velocity`.
+  const FieldSet<Backend, Real>& holder(int set, int c) const {
+    return flow_.sets[c == Temperature ? set : tendency_set];
+  }
+
+  FlowSlab<Backend, Real>& flow_;
+  const Case& case_;
+  Boundary<Backend, Real>& boundary_;
+  FieldSet<Backend, Real> kept_{flow_.backend, flow_.memory.layout, flow_.memory.kept_fields};
+  Reduction<Backend, typename MeasureFlow<Real>::Totals> measures_{flow_.link};
+  Reduction<Backend, typename Integral<Real>::Totals> integral_{flow_.link};
+  Reduction<Backend, RateTally> rates_{flow_.link};
+  Reduction<Backend, typename KeepField<Real>::Totals> change_{flow_.link};
+};
+
+}  // namespace halocline

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/grid/field_set.hpp"
+
+namespace halocline {
+
+/// The memory of a flow on one slab.
+struct FlowMemory {
+  FieldLayout layout;
+  int components;
+  Index scratch_size;  // of each set of components, which the direct solver borrows
+  int force_fields;
+  int pressure_fields;
+  int kept_fields;  // for measuring the change of a steady run
+  Index total_bytes;
+
+  FlowMemory(const Case& setup, const Slab& slab, int ranks);
+  /// The total of the rank that needs most.
+  static Index most_bytes(const Case& setup, int ranks);
+};
+
+}  // namespace halocline

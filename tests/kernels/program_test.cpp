@@ -1,0 +1,51 @@
+#include <gmock/gmock.h>
+
+#include "solver/grid/timed_formula.hpp"
+#include "tests/support/device_test.hpp"
+
+namespace halocline {
+namespace {
+
+class ProgramTest : public DeviceTest {};
+ON_EACH_DEVICE(ProgramTest);
+
+Formula formula_of(const std::string& text) { return {text, {{"k", 3}}, {"x", "y", "z", "t"}}; }
+
+TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
+  std::vector<std::string> texts{"k",
+                                 "-t^2 + +x^3 - y^4/z",
+                                 "2*t*k + 1 - (3 - x)",
+                                 "(x + t)^2 + (x + t)^2.5 + 2^-t",
+                                 "t < x ? y : t >= 2*x ? z : -1",
+                                 "1 + (t > x ? sqrt(t - x) : 2)*3",
+                                 "(t <= x) + 2*(z == 0.25) + 4*(y != t) + 8*(t > x && y > z) + 16*(t > x || y > z)",
+                                 "min(x, t) + max(y, z, t)*sum(t) + sum(x, y, t) - avg(x, 2, t)",
+                                 "atan2(y, t - x) + rint(4*x - t) + sign(t - x) + abs(t - x) + acosh(1 + t + x)"};
+  for (const char* name : {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh", "log",
+                           "ln", "log2", "log10", "exp", "sqrt"}) {
+    texts.push_back(std::string(name) + "(x*t)");
+  }
+  const Axis axis{{0, 0.2, 0.3, 0.9, 1}};
+  const Grid grid{{axis, axis, axis}};
+  const Points points(grid, Temperature);
+  on_device([&]<class Backend>(Link<Backend>& link) {
+    const Buffer<Backend, double> time(link.backend(), std::vector{0.55});
+    const Buffer<Backend, double> out(link.backend(), 32);
+    for (const std::string& text : texts) {
+      const Formula formula = formula_of(text);
+      std::vector<double> expected(32);
+      sample(formula, grid, points, 0.55)({1, 3}, expected);
+      TimedFormula<Backend>(link.backend(), formula, points, {1, 3}).sample(time.data(), out.data());
+      EXPECT_LT(max_difference(download(link.backend(), out.data(), 32), expected), 1e-13) << text;
+    }
+  });
+}
+
+TEST(Program, RefusesAFormulaDeeperThanItsStack) {
+  std::string text = "t";
+  for (int n = 0; n < Program::max_depth; ++n) text = "sin(t) + t*(" + text + ")";
+  EXPECT_THAT([&] { formula_of(text).instructions(); }, testing::ThrowsMessage<BadFormula>(testing::HasSubstr("nest")));
+}
+
+}  // namespace
+}  // namespace halocline
