@@ -17,6 +17,13 @@ namespace halocline {
 class Cpu;
 class Gpu;
 
+/// Whether the code being compiled runs on a GPU.
+#ifdef __CUDA_ARCH__
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
 /// Counts and offsets in a whole field. An index along one axis, or within one plane, is an int.
 using Index = std::int64_t;
 template <class Real>

@@ -27,9 +27,9 @@ template <class Real, class Op>
 void for_each_cell(Gpu& gpu, const GridView<Real>& grid, const Op& op, typename Op::Totals* totals);
 
 /// Marches a tile of the flow's first Op::fields fields through `planes`, calling
-/// op(neighbourhood, spacings, uniforms, offset, loaded) in every cell. `loaded` is op.load(offset), which a GPU issues
-/// early, after op.anticipate(offset) a plane before. It reads the fields one plane to either side of the range, and
-/// the potential one further above.
+/// op(neighbourhood, spacings, uniforms, offset, loaded) in every cell. `loaded` is op.load(offset), which reads
+/// op.loaded_field(n) for every n below Op::loaded_fields; a GPU issues it early. The sweep reads the flow one plane to
+/// either side of the range, and the potential one further above.
 template <class Real, class Op>
 void sweep(Cpu& cpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals);
 template <class Real, class Op>

@@ -26,10 +26,12 @@ class Strip {
   void fill_row(const FlowView<Real>& flow, const Uniforms<Real>& uniforms, int j, int k) const {
     Real* const out = row(j, k);
     const Index stride = field_stride_;
-    const Level level = flow.level(k);
+    const auto level = flow.template level<Fields>(k);
     const auto store = [&](int i, const Values& u) { unrolled<Fields>([&](auto c) { out[c * stride + i] = u[c]; }); };
     const auto corrected = [&](int i, Column column) {
-      return flow.template load<Fields>(column, level).corrected(flow.grid.spacings({i, j, k}), uniforms.shift);
+      StoredCell<Real, Fields> cell;
+      cell.load(level, column);
+      return cell.corrected(flow.grid.spacings({i, j, k}), uniforms.shift);
     };
     const auto& axis = flow.grid.axis;
     const int last = axis[X].cells - 1;

@@ -32,7 +32,7 @@ struct AddBoundaryValues {
   GridView<Real> grid;
   Face face;
   int depth;  // of the layer, counted from 0
-  Ghost ghost;
+  Ghost<Real> ghost;
   double weight;
   const double* dt;  // null stands for 1
   Real* field;

@@ -13,16 +13,18 @@ template <class Real>
 using Components = std::array<Real*, max_components>;
 
 /// The cell behind a face of the box holds mirror * inner + offset. The velocity through the face is the offset itself.
+template <class Real>
 struct Ghost {
-  double mirror = 1;
-  double scale = 0;
+  Real mirror = 1;
+  Real scale = 0;
   const double* values = nullptr;  // by point of the face; null stands for ones
 
   HALOCLINE_HD double offset(Index point) const { return values == nullptr ? scale : scale * values[point]; }
 };
 
 /// By face and component.
-using Walls = std::array<std::array<Ghost, max_components>, face_count>;
+template <class Real>
+using Walls = std::array<std::array<Ghost<Real>, max_components>, face_count>;
 
 /// Offsets within a plane of a cell and of its next neighbours in x and y.
 struct Column {
@@ -31,10 +33,12 @@ struct Column {
   int next_y;
 };
 
-/// Offsets of a plane and of the next.
-struct Level {
-  Index here;
-  Index next;
+/// Where one plane of each field starts.
+template <class Real, int Fields>
+struct alignas(16) Level {
+  const Real* potential;
+  const Real* next_potential;
+  std::array<const Real*, Fields> stored;
 };
 
 /// What memory holds for one cell and its three upper faces.
@@ -43,6 +47,15 @@ struct StoredCell {
   std::array<Real, Fields> value;
   Real potential;
   Vec<Real> next_potential;
+
+  /// Loading is apart from correcting, so that a GPU thread can do other work while the loads fly.
+  HALOCLINE_HD void load(const Level<Real, Fields>& level, Column at) {
+    unrolled<Fields>([&](auto c) { value[c] = read_only(level.stored[c] + at.here); });
+    potential = read_only(level.potential + at.here);
+    next_potential[X] = read_only(level.potential + at.next_x);
+    next_potential[Y] = read_only(level.potential + at.next_y);
+    next_potential[Z] = read_only(level.next_potential + at.here);
+  }
 
   /// u = predicted - grad(potential) + shift. The explicit fma gives every reader the same bits.
   HALOCLINE_HD std::array<Real, Fields> corrected(const Spacings<Real>& h, const Vec<Real>& shift) const {
@@ -56,7 +69,8 @@ struct StoredCell {
 template <class Real>
 struct FlowView {
   GridView<Real> grid;
-  Walls walls;
+  Walls<Real> walls;
+  bool has_tables;  // whether any ghost has values of its own
   /// The predicted velocity, then those of the temperature and the pressure that the flow has.
   std::array<const Real*, max_components + 1> stored;
   const Real* potential;
@@ -69,36 +83,30 @@ struct FlowView {
     return {row + x.source(i), row + x.source(i + 1), y.source(j + 1) * x.cells + x.source(i)};
   }
 
-  HALOCLINE_HD Level level(int k) const {
-    return {grid.plane_offset(grid.axis[Z].source(k)), grid.plane_offset(grid.axis[Z].source(k + 1))};
-  }
-
-  /// Loading is apart from correcting, so that a GPU thread can do other work while the loads fly.
   template <int Fields>
-  HALOCLINE_HD StoredCell<Real, Fields> load(Column at, Level plane) const {
-    const auto read = [](const Real* field, Index level, int place) { return read_only(field + level + place); };
-    StoredCell<Real, Fields> cell;
-    unrolled<Fields>([&](auto c) { cell.value[c] = read(stored[c], plane.here, at.here); });
-    cell.potential = read(potential, plane.here, at.here);
-    cell.next_potential[X] = read(potential, plane.here, at.next_x);
-    cell.next_potential[Y] = read(potential, plane.here, at.next_y);
-    cell.next_potential[Z] = read(potential, plane.next, at.here);
-    return cell;
+  HALOCLINE_HD Level<Real, Fields> level(int k) const {
+    const Index here = grid.plane_offset(grid.axis[Z].source(k));
+    Level<Real, Fields> starts{potential + here, potential + grid.plane_offset(grid.axis[Z].source(k + 1)), {}};
+    unrolled<Fields>([&](auto c) { starts.stored[c] = stored[c] + here; });
+    return starts;
   }
 
   /// Turns the corrected values of a cell's source into the cell's own. It changes cells with a wall face alone.
-  template <std::size_t Fields>
+  /// Without `Tables`, which must then be absent, it is far shorter.
+  template <bool Tables = true, std::size_t Fields>
   HALOCLINE_HD std::array<Real, Fields> with_walls(std::array<Real, Fields> u, Cell cell) const {
     unrolled<face_count>([&](auto face) {
       constexpr int d = face / 2;
       if (face % 2 == 0 ? !grid.axis[d].is_below_wall(cell[d]) : !grid.axis[d].is_above_wall(cell[d] + 1)) return;
-      const Index point = grid.face_point(d, cell);
-      u[d] = static_cast<Real>(walls[face][d].offset(point));
+      const auto offset = [&](int c) {
+        return Tables ? static_cast<Real>(walls[face][c].offset(grid.face_point(d, cell))) : walls[face][c].scale;
+      };
+      u[d] = offset(d);
       if (face % 2 == 1 && !grid.axis[d].is_above_wall(cell[d])) return;
       unrolled<(Fields < max_components ? Fields : max_components)>([&](auto c) {
         // Along an edge of the box, the velocity through a face is the one that counts.
         if (c == d || (c < d && grid.axis[c % 3].is_wall_face(cell[c % 3]))) return;
-        u[c] = static_cast<Real>(std::fma(walls[face][c].mirror, double{u[c]}, walls[face][c].offset(point)));
+        u[c] = std::fma(walls[face][c].mirror, u[c], offset(c));
       });
     });
     return u;
@@ -106,7 +114,8 @@ struct FlowView {
 
   /// Any one cell, up to the first ghosts. A flow with no temperature gives that component no meaning.
   HALOCLINE_HD std::array<Real, max_components> at(Cell cell) const {
-    const auto values = load<max_components>(column(cell[X], cell[Y]), level(cell[Z]));
+    StoredCell<Real, max_components> values;
+    values.load(level<max_components>(cell[Z]), column(cell[X], cell[Y]));
     return with_walls(values.corrected(grid.spacings(cell), rounded<Real>(control->shift)), cell);
   }
 };

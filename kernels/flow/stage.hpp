@@ -9,18 +9,14 @@ namespace halocline {
 /// The largest stability rate and steepness.
 using RateTally = Tally<0, 2>;
 
-/// A field that may be absent. `values` then points to any other, since a CPU must load it all the same to vectorise.
+/// A field that may be absent. `values` then points to any other: a load that depends on nothing vectorises.
 template <class Real>
 struct OptionalField {
   const Real* values;
-  int is_present;
+  Real presence;  // 1 or 0
 
   HALOCLINE_HD Real value_or(Index cell, Real otherwise) const {
-#ifdef __CUDA_ARCH__
-    return is_present ? read_only(values + cell) : otherwise;
-#else
-    return static_cast<Real>(is_present) * values[cell] + static_cast<Real>(1 - is_present) * otherwise;
-#endif
+    return presence * read_only(values + cell) + (1 - presence) * otherwise;
   }
 };
 
@@ -54,11 +50,11 @@ struct RungeKuttaStage {
   Components<Real> out;
   Components<Real> tendency;
   std::array<OptionalField<Real>, 3> force;  // absent where it is the same everywhere
+  bool has_force_field;
   Physics<Real> physics;
 
-  HALOCLINE_HD void anticipate(Index cell) const {
-    if constexpr (!is_first) unrolled<components>([&](auto c) { prefetch(tendency[c] + cell); });
-  }
+  static constexpr int loaded_fields = is_first ? 0 : components;
+  HALOCLINE_HD const Real* loaded_field(int n) const { return tendency[n]; }
 
   HALOCLINE_HD Values load(Index cell) const {
     Values before{};
@@ -71,12 +67,18 @@ struct RungeKuttaStage {
     constexpr StageWeights weights = weights_of(Stage);
     Totals totals;
     if constexpr (is_last) totals = physics.template rates<Heated>(u, h);
+    Vec<Real> given;
+    unrolled<3>([&](auto c) { given[c] = uniforms.force[c]; });
+    if (has_force_field || !on_gpu) unrolled<3>([&](auto c) { given[c] = force[c].value_or(cell, given[c]); });
     Values now;
     Values next;
     unrolled<components>([&](auto component) {
       constexpr int c = component;
       now[c] = transport<c>(u, h, physics.explicit_part);
-      if constexpr (c != Temperature) now[c] += body_force<c>(u, uniforms, cell);
+      if constexpr (c != Temperature) now[c] += given[c];
+      // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
+      if constexpr (c != Temperature && Heated)
+        now[c] += physics.buoyancy[c] / 2 * (u(Temperature) + u(Temperature, unit(c)));
 
       Real slope = static_cast<Real>(weights.gamma) * now[c];
       if constexpr (!is_first) slope += static_cast<Real>(weights.zeta) * before[c];
@@ -92,15 +94,6 @@ struct RungeKuttaStage {
       if constexpr (!is_last) tendency[c][cell] = now[c];
     });
     return totals;
-  }
-
- private:
-  template <int C>
-  HALOCLINE_HD Real body_force(const Neighbourhood<Real>& u, const Uniforms<Real>& uniforms, Index cell) const {
-    const Real given = force[C].value_or(cell, uniforms.force[C]);
-    if constexpr (!Heated) return given;
-    // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
-    return given + physics.buoyancy[C] / 2 * (u(Temperature) + u(Temperature, unit(C)));
   }
 };
 

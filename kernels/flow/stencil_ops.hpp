@@ -10,7 +10,7 @@ template <int Fields>
 struct ReadsTile {
   static constexpr int fields = Fields;
   struct Nothing {};
-  HALOCLINE_HD static void anticipate(Index /*cell*/) {}
+  static constexpr int loaded_fields = 0;
   HALOCLINE_HD static Nothing load(Index /*cell*/) { return {}; }
 };
 

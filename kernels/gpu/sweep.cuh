@@ -44,6 +44,9 @@ inline constexpr int max_run = 32;
 #define T_SW 64
 #define T_SH 4
 #endif
+#ifndef T_PIECE
+#define T_PIECE 64
+#endif
 #ifndef T_PF
 #define T_PF 1
 #endif
@@ -58,6 +61,7 @@ struct TileConstants {
   alignas(16) Spacing<Real> x[Tile::width + 2];
   alignas(16) Spacing<Real> y[Tile::height + 2];
   alignas(16) Spacing<Real> z[max_run + 2];
+  Level<Real, Tile::fields> level[max_run + 2];
   alignas(16) Uniforms<Real> uniforms;
 
   /// By all threads, before a barrier.
@@ -71,6 +75,7 @@ struct TileConstants {
     tabulate(x, Tile::width, X);
     tabulate(y, Tile::height, Y);
     tabulate(z, max_run, Z);
+    if (threadIdx.x < max_run + 2) level[threadIdx.x] = flow.template level<Tile::fields>(corner[Z] - 1 + threadIdx.x);
     if (threadIdx.x == 0) uniforms = Uniforms<Real>(*flow.control);
   }
 
@@ -87,29 +92,28 @@ class TileLoader {
   __device__ TileLoader(const FlowView<Real>& flow, Cell corner, int2 cell)
       : cell_(cell),
         column_(flow.column(place(flow, corner, cell, X), place(flow, corner, cell, Y))),
-        at_side_wall_(flow.grid.axis[X].is_wall_face(corner[X] + cell.x) || flow.grid.axis[Y].is_wall_face(corner[Y] + cell.y)) {}
+        at_side_wall_(flow.grid.axis[X].is_wall_face(corner[X] + cell.x) ||
+                      flow.grid.axis[Y].is_wall_face(corner[Y] + cell.y)) {}
 
-  __device__ void load(const FlowView<Real>& flow, Level level) {
-    stored_ = flow.template load<Tile::fields>(column_, level);
+  __device__ void load(const Level<Real, Tile::fields>& level) { stored_.load(level, column_); }
+
+  /// `plane` counts from the corner, and `ring` is its place in the ring.
+  __device__ void store(const TileConstants<Real, Tile>& constants, int plane, Real* ring) const {
+    const auto u = stored_.corrected(constants.spacings(cell_, plane), constants.uniforms.shift);
+    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(cell_)] = u[c]; });
   }
 
-  __device__ void store(const TileConstants<Real, Tile>& constants, int first_plane, int k,
-                        Real* ring) const {
-    const auto u = stored_.corrected(constants.spacings(cell_, k - first_plane), constants.uniforms.shift);
-    unrolled<Tile::fields>([&](auto c) { ring[Tile::plane(k) + c * Tile::size + Tile::slot(cell_)] = u[c]; });
-  }
-
-  /// After `store`.
+  /// After `store`, when the registers of the loads are free.
   __device__ void apply_walls(const FlowView<Real>& flow, Cell corner, int k, Real* ring) const {
     if (!at_side_wall_ && !flow.grid.axis[Z].is_wall_face(k)) return;
     // Else the compiler would keep the offsets into every face's tables in registers, on every plane.
     int2 cell = cell_;
     asm volatile("" : "+r"(cell.x), "+r"(cell.y));
-    Real* const at = ring + Tile::plane(k) + Tile::slot(cell);
+    const Cell at{place(flow, corner, cell, X), place(flow, corner, cell, Y), k};
     std::array<Real, Tile::fields> u;
-    unrolled<Tile::fields>([&](auto c) { u[c] = at[c * Tile::size]; });
-    u = flow.with_walls(u, {place(flow, corner, cell, X), place(flow, corner, cell, Y), k});
-    unrolled<Tile::fields>([&](auto c) { at[c * Tile::size] = u[c]; });
+    unrolled<Tile::fields>([&](auto c) { u[c] = ring[c * Tile::size + Tile::slot(cell)]; });
+    u = flow.has_tables ? flow.with_walls(u, at) : flow.template with_walls<false>(u, at);
+    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(cell)] = u[c]; });
   }
 
  private:
@@ -122,6 +126,47 @@ class TileLoader {
   Column column_;
   bool at_side_wall_;
   StoredCell<Real, Tile::fields> stored_;
+};
+
+/// Registers hold one plane in flight. This starts the next on its way to the L2 cache, each thread one piece of a row.
+template <class Real, class Tile, class Op>
+class Prefetcher {
+  static constexpr int piece = T_PIECE / sizeof(Real);
+  static constexpr int row_pieces = Tile::width / piece;
+  static constexpr int field_pieces = row_pieces * Tile::height;
+  static constexpr int pieces = field_pieces * (Op::fields + 1 + Op::loaded_fields);
+  static constexpr int rounds = ceil_div(pieces, Tile::threads);
+
+ public:
+  __device__ Prefetcher(const FlowView<Real>& flow, const Op& op, Cell corner) {
+    unrolled<rounds>([&](auto round) {
+      const int n = round * Tile::threads + threadIdx.x;
+      const int field = n / field_pieces;
+      // Each field's next plane but one, as seen from the corner's.
+      const Real* start = flow.potential + flow.grid.plane_offset(4);
+      unrolled<Op::fields>([&](auto c) {
+        if (field == 1 + c) start = flow.stored[c] + flow.grid.plane_offset(3);
+      });
+      if constexpr (Op::loaded_fields > 0) {
+        unrolled<Op::loaded_fields>([&](auto c) {
+          if (field == 1 + Op::fields + c) start = op.loaded_field(c) + flow.grid.plane_offset(1);
+        });
+      }
+      const int i = min(corner[X] + n % row_pieces * piece, flow.grid.axis[X].cells - 1);
+      const int j = min(corner[Y] + n % field_pieces / row_pieces, flow.grid.axis[Y].cells - 1);
+      next_[round] = start + flow.grid.offset({i, j, corner[Z]});
+    });
+  }
+
+  __device__ void advance(int plane_size) {
+    unrolled<rounds>([&](auto round) {
+      if (round * Tile::threads + threadIdx.x < pieces) prefetch(next_[round]);
+      next_[round] += plane_size;
+    });
+  }
+
+ private:
+  const Real* next_[rounds];
 };
 
 template <class Tile, class Real, class Op>
@@ -140,54 +185,47 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads<Real> / Tile::
     const Range planes = tasks.planes_of(task);
     const int tile = tasks.tile_of(task);
     const Cell corner{tile % tiles_x * Tile::width, tile / tiles_x * Tile::height, planes.begin};
-    const int i = corner[X] + own_cell.x;
-    const int j = corner[Y] + own_cell.y;
-    const bool inside = i < grid.axis[X].cells && j < grid.axis[Y].cells;
-
+    const Cell first{corner[X] + own_cell.x, corner[Y] + own_cell.y, planes.begin};
+    const bool inside = first[X] < grid.axis[X].cells && first[Y] < grid.axis[Y].cells;
+    constants.load(flow, corner);
     TileLoader<Real, Tile> own(flow, corner, own_cell);
     TileLoader<Real, Tile> rim(flow, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
+    Prefetcher<Real, Tile, Op> prefetcher(flow, op, corner);
+    __syncthreads();
+
+    // Planes count from the corner.
     const auto load = [&](int k) {
-      const Level level = flow.level(k);
-      own.load(flow, level);
-      if (has_rim) rim.load(flow, level);
+      const Level<Real, Op::fields> level = constants.level[k + 1];
+      own.load(level);
+      if (has_rim) rim.load(level);
     };
     const auto store = [&](int k) {
-      own.store(constants, planes.begin, k, ring);
-      if (has_rim) rim.store(constants, planes.begin, k, ring);
-      own.apply_walls(flow, corner, k, ring);
-      if (has_rim) rim.apply_walls(flow, corner, k, ring);
+      own.store(constants, k, ring + Tile::plane(k));
+      if (has_rim) rim.store(constants, k, ring + Tile::plane(k));
+      own.apply_walls(flow, corner, corner[Z] + k, ring + Tile::plane(k));
+      if (has_rim) rim.apply_walls(flow, corner, corner[Z] + k, ring + Tile::plane(k));
     };
 
-    load(planes.begin - 1);
-    constants.load(flow, corner);
-    __syncthreads();
+    load(-1);
+    Index offset = grid.offset(first);
 #pragma unroll 1
-    for (int k = planes.begin - 1; k <= planes.begin; ++k) {
-      store(k);
-      load(k + 1);
-    }
-    Index offset = grid.offset({i, j, planes.begin});
-    for (int k = planes.begin; k < planes.end; ++k, offset += grid.plane_size()) {
+    for (int k = -2; k < planes.size(); ++k) {
       store(k + 1);
       decltype(op.load(offset)) loaded{};
-      if (inside) loaded = op.load(offset);
+      if (inside && k >= 0) loaded = op.load(offset);
       // These loads fly while this plane is computed.
-      if (k + 1 < planes.end) load(k + 2);
-      // Registers hold one plane in flight. The planes after it wait in the L2 cache.
-      if (T_PF && inside && k + 1 < planes.end) op.anticipate(offset + grid.plane_size());
-      if (T_PF && inside && k + 2 < planes.end) {
-        const Index ahead = offset + grid.plane_offset(3);
-        unrolled<Op::fields>([&](auto c) { prefetch(flow.stored[c] + ahead); });
-        prefetch(flow.potential + ahead + grid.plane_size());
-      }
+      if (k + 1 < planes.size()) load(k + 2);
+      if (k < 0) continue;
+      if (T_PF && k + 2 < planes.size()) prefetcher.advance(grid.plane_size());
       __syncthreads();
       if (inside) {
         const Real* at = ring + Tile::slot(own_cell);
         const Neighbourhood<Real> u{{at + Tile::plane(k - 1), at + Tile::plane(k), at + Tile::plane(k + 1)},
                                     Tile::rim_rows * Tile::pitch,
                                     Tile::size};
-        totals.add(op(u, constants.spacings(own_cell, k - planes.begin), constants.uniforms, offset, loaded));
+        totals.add(op(u, constants.spacings(own_cell, k), constants.uniforms, offset, loaded));
       }
+      offset += grid.plane_size();
     }
     __syncthreads();
   }

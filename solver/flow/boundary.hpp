@@ -40,7 +40,10 @@ class Boundary {
   /// What the values that do not depend on time ask of dt.
   double driven_rate() const { return driven_rate_; }
   const std::list<Side>& sides() const { return sides_; }
-  FlowView<Real> view(int set) const { return flow_.view(set, walls_[set]); }
+  FlowView<Real> view(int set) const {
+    return flow_.view(set, walls_[set],
+                      std::ranges::any_of(sides_, [](const Side& side) { return side.rule.tables() > 0; }));
+  }
   /// The points of a face on this rank.
   Index points(Face face) const { return table_layout(case_.grid, flow_.slab, face).points(); }
 
@@ -73,7 +76,7 @@ class Boundary {
   /// Adds weight * dt * (a component's offsets) to the layer of `field` that lies `depth` cells from a face.
   void add_values(int set, Face face, int component, double weight, const double* dt, Real* field,
                   int depth = 0) const {
-    const Ghost& ghost = walls_[set][face.index()][component];
+    const Ghost<Real>& ghost = walls_[set][face.index()][component];
     if (ghost.scale == 0) return;
     for_each(flow_.backend, points(face),
              AddBoundaryValues<Real>{flow_.grid.view(), face, depth, ghost, weight, dt, field});
@@ -121,10 +124,10 @@ class Boundary {
     }
 
     for (const int set : {0, 1, tendency_set}) {
-      Ghost& ghost = walls_[set][face.index()][c];
-      ghost.mirror = rule.mirror;
+      Ghost<Real>& ghost = walls_[set][face.index()][c];
+      ghost.mirror = static_cast<Real>(rule.mirror);
       if (set == tendency_set && !rule.changes()) continue;
-      ghost.scale = rule.scale * (rule.tables() > 0 ? 1 : formula.value());
+      ghost.scale = static_cast<Real>(rule.scale * (rule.tables() > 0 ? 1 : formula.value()));
       if (rule.tables() > 0) ghost.values = side.tables[side.table(set)];
     }
   }
@@ -132,7 +135,7 @@ class Boundary {
   FlowSlab<Backend, Real>& flow_;
   const Case& case_;
   std::list<Side> sides_;
-  std::array<Walls, 3> walls_;
+  std::array<Walls<Real>, 3> walls_;
   double driven_rate_ = 0;
   Reduction<Backend, Tallies<typename MeasureFace<Real>::Totals, face_count>> integrals_{flow_.link};
 };

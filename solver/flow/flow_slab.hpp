@@ -30,15 +30,13 @@ struct FlowSlab {
   }
   HaloFields<Real> potential_halo() const { return {{potential[0]}, ghost_planes_above}; }
 
-  FlowView<Real> view(int set, const Walls& walls) const {
+  FlowView<Real> view(int set, const Walls<Real>& walls, bool has_tables) const {
     // Where the flow has no fourth or fifth field, any other stands in.
     const Real* last = memory.pressure_fields > 0 ? pressure[0] : potential[0];
     const Components<Real> q = components(set);
-    return {grid.view(),
-            walls,
-            {q[X], q[Y], q[Z], setup.is_heated() ? q[Temperature] : last, last},
-            potential[0],
-            control.data()};
+    return {grid.view(),  walls,
+            has_tables,   {q[X], q[Y], q[Z], setup.is_heated() ? q[Temperature] : last, last},
+            potential[0], control.data()};
   }
 
   FlowControl read_control() const { return download(backend, control.data(), 1).front(); }

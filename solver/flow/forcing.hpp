@@ -24,7 +24,7 @@ class Forcing {
   std::array<OptionalField<Real>, 3> fields() const {
     std::array<OptionalField<Real>, 3> all;
     for (const int c : {X, Y, Z})
-      all[c] = {field_[c] != nullptr ? field_[c] : flow_.potential[0], field_[c] != nullptr};
+      all[c] = field_[c] != nullptr ? OptionalField<Real>{field_[c], 1} : OptionalField<Real>{flow_.potential[0], 0};
     return all;
   }
 

@@ -69,11 +69,11 @@ class Stepper {
   void solve_pressure(int set, Purpose::Kind kind, Real* pressure) {
     const Clock clock = flow_.read_control().clock;
     // Boundary values need not be defined outside the run, so their rates look back where they can.
-    const double interval = clock.step > 0 ? -std::min(clock.allowed_dt, clock.time) / 16 : clock.next_allowed_dt(rule_) / 16;
+    const double interval =
+        clock.step > 0 ? -std::min(clock.allowed_dt, clock.time) / 16 : clock.next_allowed_dt(rule_) / 16;
     predict<0, false>(set, 1 - set);
     open_faces_.advance(0, set, 1 - set);
-    boundary_.sample_formulas(tendency_set, &control_->clock.time,
-                              interval);
+    boundary_.sample_formulas(tendency_set, &control_->clock.time, interval);
     open_faces_.balance_given(tendency_set);
     flow_.halos.exchange({{flow_.sets[tendency_set][Z]}});
     project(tendency_set, tendency_set, {kind}, pressure);
@@ -95,7 +95,7 @@ class Stepper {
   void predict(int from, int to) {
     const auto predict_with = [&]<bool Heated> {
       const RungeKuttaStage<Real, Stage, Heated, IsImplicit> op{
-          flow_.components(to), flow_.components(tendency_set), forcing_.fields(),
+          flow_.components(to), flow_.components(tendency_set), forcing_.fields(), flow_.memory.force_fields > 0,
           physics_of<Real>(case_, IsImplicit ? case_.time.implicit : Implicit::none)};
       typename decltype(op)::Totals* totals = nullptr;
       if constexpr (Stage == stage_count - 1) totals = rates_.mine();

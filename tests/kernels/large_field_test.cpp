@@ -35,7 +35,8 @@ TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
     backend.copy(fields[0] + grid.cells() - 1, &marker, sizeof marker);
     const Components<double> velocity{fields[0], fields[0], fields[0]};
 
-    const FlowView<double> view{slab_grid.view(), {}, {fields[0], fields[0], fields[0]}, fields[1], control.data()};
+    const FlowView<double> view{slab_grid.view(), {}, false, {fields[0], fields[0], fields[0]}, fields[1],
+                                control.data()};
     sweep(backend, view, MeasureFlow<double>{}, slab.planes, totals.data());
     EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow<double>::energy], 6);
     for_each_cell(backend, slab_grid.view(), Divergence<double>{velocity, fields[1]}, nullptr);
