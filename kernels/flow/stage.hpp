@@ -65,8 +65,6 @@ struct RungeKuttaStage {
   HALOCLINE_HD Totals operator()(const Neighbourhood<Real>& u, const Spacings<Real>& h, const Uniforms<Real>& uniforms,
                                  Index cell, const Values& before) const {
     constexpr StageWeights weights = weights_of(Stage);
-    Totals totals;
-    if constexpr (is_last) totals = physics.template rates<Heated>(u, h);
     Vec<Real> given;
     unrolled<3>([&](auto c) { given[c] = uniforms.force[c]; });
     if (has_force_field || !on_gpu) unrolled<3>([&](auto c) { given[c] = force[c].value_or(cell, given[c]); });
@@ -93,7 +91,8 @@ struct RungeKuttaStage {
       out[c][cell] = next[c];
       if constexpr (!is_last) tendency[c][cell] = now[c];
     });
-    return totals;
+    if constexpr (is_last) return physics.template rates<Heated>(u, h);
+    return {};
   }
 };
 

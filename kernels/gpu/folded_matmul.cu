@@ -7,68 +7,40 @@
 #include "kernels/gpu/launch.cuh"
 #include "kernels/gpu/matmul.hpp"
 
-#ifndef T_WL
-#define T_WL 4
+#ifndef T_ORDER
+#define T_ORDER Rows
 #endif
-#ifndef T_WM
-#define T_WM 2
-#endif
-#ifndef T_STAGES
-#define T_STAGES 4
-#endif
-#ifndef T_AHEAD
-#define T_AHEAD 2
-#endif
-#ifndef T_SKEW
-#define T_SKEW 0
-#endif
-#ifndef T_DOWN
-#define T_DOWN 2
-#endif
-#ifndef T_BLOCKS
-#define T_BLOCKS 1
-#endif
-#ifndef T_BULK
-#define T_BULK 1
-#endif
-#ifndef T_ARR
-#define T_ARR 32
-#endif
-#ifndef T_ACROSS
-#define T_ACROSS 8 / T_DOWN
-#endif
-#ifndef T_MID
-#define T_MID 1
-#endif
-
 namespace halocline {
 namespace {
 
-// A warp has `down` x `across` fragments of 16 lines x 8 points, for each parity.
-constexpr int down = T_DOWN;
-constexpr int across = T_ACROSS;
-constexpr int warps_down = T_WL;
-constexpr int warps_across = T_WM;
-constexpr int threads = 32 * warps_down * warps_across;
-constexpr int tile_lines = 16 * down * warps_down;
-constexpr int tile_points = 8 * across * warps_across;
+/// A warp computes a square of this many lines and points, for each parity.
+constexpr int square = 32;
+constexpr int tile_lines = 4 * square;
+constexpr int tile_points = 2 * square;
+constexpr int warps = 8;
+constexpr int threads = 32 * warps;
 /// A slice is this many terms of the sum.
 constexpr int depth = 16;
 /// Slices in shared memory, and how many of them are on their way. The rest let the warps drift apart, so that one
 /// multiplies while another stores.
-constexpr int stages = T_STAGES;
-constexpr int ahead = T_AHEAD;
+constexpr int stages = 4;
+constexpr int ahead = 2;
+
+// Which factor of an mma the field is depends on its layout, so that every lane loads and stores neighbours in twos.
+//   Rows:    the matrix is on the left.  Lane 4 g + t has terms 2t and 2t + 1,  points 2g and 2g + 1, lines 2t and 2t
+//   + 1. Columns: the field is on the left.   Lane 4 g + t has terms t and t + 4,    lines 2g and 2g + 1,  points 2t
+//   and 2t + 1.
 
 /// The matrix's part of a slice, in the order that the lanes read it.
 struct MatrixSlice {
-  double2 fragment[depth / 8][2][tile_points / 8][32];
+  Two<double> fragment[depth / 8][2][tile_points / 8][32];
 };
 
-/// The field's part keeps the order that global memory has, padded so that the lanes read different banks.
+/// The field's part keeps the order that global memory has, swizzled or padded so that the lanes read different banks.
 template <class Real, bool Rows>
 struct Stage {
-  static constexpr int pitch = Rows ? depth + 2 : tile_lines + 32 / sizeof(Real);
-  __device__ static int slot(int line, int k) { return Rows ? line * pitch + k : k * pitch + line; }
+  static constexpr int pitch = Rows ? depth : tile_lines + 32 / sizeof(Real);
+  __device__ static int slot(int line, int k) { return Rows ? line * pitch + (k ^ line % 2 * 8) : k * pitch + line; }
 
   MatrixSlice matrix;
   Real field[2][(Rows ? tile_lines : depth) * pitch];  // points from the start of each line, and from its end
@@ -108,15 +80,7 @@ class Copier {
 
   /// What lies past the middle of a line meets zeros in the matrix.
   __device__ void start_next(const Product<Real>& p, Stage<Real, Rows>& stage, SplitBarrier& filled) {
-#if T_BULK
     if (threadIdx.x == 0) filled.copy_whole(&stage.matrix, matrix_, sizeof(MatrixSlice));
-#else
-#pragma unroll
-    for (int n = 0; n < sizeof(MatrixSlice) / sizeof(double2); n += threads) {
-      copy_async<16>(reinterpret_cast<double2*>(&stage.matrix) + n + threadIdx.x,
-                     reinterpret_cast<const double2*>(matrix_) + n + threadIdx.x);
-    }
-#endif
     const int pitch = Rows ? p.size : p.in_stride;
     unrolled<2>([&](auto end) {
       Real* to = stage.field[end] + stage.slot(line(), k());
@@ -149,97 +113,115 @@ class Copier {
   const Real* from_[2];
 };
 
-/// A warp's part of a tile. Rows g and g + 8 of a fragment are lines 2g and 2g + 1, so a lane has a 2 x 2 square.
-template <class Real, Fold Kind>
+/// A warp's part of a tile.
+template <class Real, Fold Kind, bool Rows>
 class WarpSums {
+  static constexpr int down = square / 16;
+  static constexpr int across = square / 8;
+
  public:
   /// Adds terms 8 * Eighth to 8 * Eighth + 7 of a slice.
-  template <int Eighth, bool Rows>
-  __device__ void load(const Stage<Real, Rows>& stage) {
-    const int t = threadIdx.x % 4;
-    // The far end of a line was copied as it lies, so its terms run backwards.
-    const Real* ends[2] = {stage.field[0] + stage.slot(lane_line(), t),
-                           stage.field[1] + stage.slot(lane_line(), depth - 1 - t)};
-    auto& field = field_[Eighth];
-    unrolled<down>([&](auto m) {
-      unrolled<2>([&](auto end) {
-        unrolled<2>([&](auto e) {
-          const Real* at = ends[end] + stage.slot(16 * m, (end == 0 ? 1 : -1) * (8 * Eighth + 4 * e));
-          const Two<Real> two = Rows ? Two<Real>{at[0], at[stage.pitch]} : *reinterpret_cast<const Two<Real>*>(at);
-          field[m][end][2 * e] = two.first;
-          field[m][end][2 * e + 1] = two.second;
-        });
-      });
-      if constexpr (Kind == Fold::input) unrolled<4>([&](auto e) { butterfly(field[m][0][e], field[m][1][e]); });
-    });
-  }
-
-  template <int Eighth, bool Rows>
+  template <int Eighth>
   __device__ void add(const Stage<Real, Rows>& stage) {
-    auto& field = field_[Eighth];
+    double field[2][4][2];  // by parity, two in a lane for each of four eighths of the square
+    unrolled<4>([&](auto n) {
+      unrolled<2>([&](auto end) { load_field<Eighth, end, n>(stage, field[end][n]); });
+      if constexpr (Kind == Fold::input) unrolled<2>([&](auto e) { butterfly(field[0][n][e], field[1][n][e]); });
+    });
     unrolled<2>([&](auto parity) {
-      unrolled<across>([&](auto n) {
-        const double2 matrix = stage.matrix.fragment[Eighth][parity][warp_point() / 8 + n][threadIdx.x % 32];
-        unrolled<down>([&](auto m) { mma_16x8x8(sum_[parity][m][n], field[m][parity], matrix); });
+      double matrix[4][2];
+      unrolled<4>([&](auto n) {
+        const Two<double> two = stage.matrix.fragment[Eighth][parity][warp_point() / 8 + n][threadIdx.x % 32];
+        matrix[n][0] = two.first, matrix[n][1] = two.second;
+      });
+      const auto& left = Rows ? matrix : field[parity];
+      const auto& right = Rows ? field[parity] : matrix;
+      unrolled<down * across>([&](auto step) {
+        constexpr int m = T_ORDER ? step / across : step % down;
+        constexpr int n = T_ORDER ? step % across : step / down;
+        mma_16x8x8(sum_[m][n][parity], {left[2 * m][0], left[2 * m][1], left[2 * m + 1][0], left[2 * m + 1][1]},
+                   right[n]);
       });
     });
   }
 
-  template <int Vector, bool Rows>
+  template <int Vector, bool GivesRows>
   __device__ void store(const Product<Real>& p, int tile) {
-    const int stride = Rows ? 1 : p.out_stride;
-    const int first_point = p.first_point(tile) + warp_point() + 2 * (threadIdx.x % 4);
-    const auto put = [](Real* at, double first, double second) {
-      *reinterpret_cast<Two<Real>*>(at) = {static_cast<Real>(first), static_cast<Real>(second)};
-    };
-    unrolled<down>([&](auto m) {
-      const int line = p.first_line(tile) + lane_line() + 16 * m;
+    const int stride = GivesRows ? 1 : p.out_stride;
+    const int first_line = p.first_line(tile) + warp_line() + 2 * (Rows ? t() : g());
+    const int first_point = p.first_point(tile) + warp_point() + 2 * (Rows ? g() : t());
+    unrolled<(Rows ? across : down)>([&](auto l) {
+      const int line = first_line + (Rows ? 8 : 16) * l;
       Real* const out[2] = {p.out + line_start(line, stride, p.size), p.out + line_start(line + 1, stride, p.size)};
-      unrolled<across>([&](auto n) {
-        const int point = first_point + 8 * n;
-        const int image = p.used - 1 - point;
-        double(&low)[4] = sum_[0][m][n];
-        double(&high)[4] = sum_[1][m][n];
+      unrolled<(Rows ? down : across)>([&](auto j) {
+        auto& [low, high] = sum_[Rows ? j : l][Rows ? l : j];
         if constexpr (Kind == Fold::output) unrolled<4>([&](auto e) { butterfly(low[e], high[e]); });
-        if constexpr (Vector == 1) {
-          unrolled<4>([&](auto e) {
-            if (point + e % 2 <= image - e % 2) out[e / 2][(point + e % 2) * stride] = low[e];
-            if (point + e % 2 < image - e % 2) out[e / 2][(image - e % 2) * stride] = high[e];
-            if (point + e % 2 == 0 && p.used < p.size) out[e / 2][p.used * stride] = 0;
-          });
-        } else if (point < image) {
-          unrolled<2>([&](auto e) {
-            if constexpr (Rows) {
-              put(out[e] + point, low[2 * e], low[2 * e + 1]);
-              put(out[e] + image - 1, high[2 * e + 1], high[2 * e]);
-            } else {
-              put(out[0] + (point + e) * stride, low[e], low[e + 2]);
-              put(out[0] + (image - e) * stride, high[e], high[e + 2]);
-            }
-          });
-        }
+        store_square<Vector, GivesRows>(p, out, first_point + (Rows ? 16 : 8) * j, low, high);
       });
     });
   }
 
  private:
-  __device__ static int lane_line() { return threadIdx.x / 32 % warps_down * 16 * down + threadIdx.x % 32 / 4 * 2; }
-  __device__ static int warp_point() { return threadIdx.x / 32 / warps_down * 8 * across; }
+  __device__ static int g() { return threadIdx.x % 32 / 4; }
+  __device__ static int t() { return threadIdx.x % 4; }
+  __device__ static int warp_line() { return threadIdx.x / 32 * square % tile_lines; }
+  __device__ static int warp_point() { return threadIdx.x / 32 * square / tile_lines * square; }
 
-  double field_[2][down][2][4];
-  double sum_[2][down][across][4] = {};
+  /// The far end of a line was copied as it lies, so its terms run backwards.
+  template <int Eighth, int End, int N>
+  __device__ static void load_field(const Stage<Real, Rows>& stage, double (&values)[2]) {
+    const int k = 8 * Eighth + (Rows ? 2 * t() : t() + 4 * (N % 2));
+    const Real* start =
+        stage.field[End] + stage.slot(warp_line() + (Rows ? g() : 2 * g()), End == 0 ? k : depth - k - (Rows ? 2 : 1));
+    const auto two = *reinterpret_cast<const Two<Real>*>(start + stage.slot(Rows ? 8 * N : 16 * (N / 2), 0));
+    values[Rows ? End : 0] = two.first;
+    values[Rows ? 1 - End : 1] = two.second;
+  }
+
+  /// Two points of two lines, and their images.
+  template <int Vector, bool GivesRows>
+  __device__ static void store_square(const Product<Real>& p, Real* const (&out)[2], int point, const double (&low)[4],
+                                      const double (&high)[4]) {
+    const int stride = GivesRows ? 1 : p.out_stride;
+    const int image = p.used - 1 - point;
+    const auto at = [](const double(&sum)[4], int line, int j) {
+      return static_cast<Real>(sum[Rows ? 2 * j + line : 2 * line + j]);
+    };
+    const auto two = [](Real* place) -> Two<Real>& { return *reinterpret_cast<Two<Real>*>(place); };
+    if constexpr (Vector == 1) {
+      unrolled<4>([&](auto e) {
+        constexpr int line = e / 2;
+        constexpr int j = e % 2;
+        if (point + j <= image - j) out[line][(point + j) * stride] = at(low, line, j);
+        if (point + j < image - j) out[line][(image - j) * stride] = at(high, line, j);
+        if (point + j == 0 && p.used < p.size) out[line][p.used * stride] = 0;
+      });
+    } else if (point < image) {
+      unrolled<2>([&](auto e) {
+        if constexpr (GivesRows) {
+          two(out[e] + point) = {at(low, e, 0), at(low, e, 1)};
+          two(out[e] + image - 1) = {at(high, e, 1), at(high, e, 0)};
+        } else {
+          two(out[0] + (point + e) * stride) = {at(low, 0, e), at(low, 1, e)};
+          two(out[0] + (image - e) * stride) = {at(high, 0, e), at(high, 1, e)};
+        }
+      });
+    }
+  }
+
+  double sum_[down][across][2][4] = {};
 };
 
 #endif
 
 template <class Real, Fold Kind, bool Rows, int Vector>
-__global__ void __launch_bounds__(threads, T_BLOCKS) multiply_folded([[maybe_unused]] const Product<Real> p) {
+__global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] const Product<Real> p) {
 #if __CUDA_ARCH__ >= 900
-  extern __shared__ double2 shared[];
+  extern __shared__ Two<double> shared[];
   __shared__ SplitBarrier filled[stages];
   __shared__ SplitBarrier emptied[stages];
   auto* ring = reinterpret_cast<Stage<Real, Rows>*>(shared);
-  if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(threads / T_ARR);
+  if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(warps);
   __syncthreads();
 
   Copier<Real, Rows, Vector> copier(p);
@@ -250,32 +232,16 @@ __global__ void __launch_bounds__(threads, T_BLOCKS) multiply_folded([[maybe_unu
   };
 #pragma unroll 1
   for (int step = 0; step < ahead; ++step) fetch(step);
-#if T_SKEW
-  if (threadIdx.x >= 128) {
-    filled[0].wait(0);
-    const auto t0 = clock64();
-    while (clock64() - t0 < T_SKEW) {
-    }
-  }
-#endif
   unsigned step = 0;
   for (int tile = blockIdx.x; tile < p.tiles; tile += gridDim.x) {
-    WarpSums<Real, Kind> sums;
+    WarpSums<Real, Kind, Rows> sums;
     for (int slice = 0; slice < p.slices; ++slice, ++step) {
-      if (T_MID == 0) fetch(step + ahead);
       filled[step % stages].wait(step / stages);
-      const auto& stage = ring[step % stages];
-      sums.template load<0>(stage);
-      if (T_MID == 3 || T_MID == 4) sums.template load<1>(stage);
-      if (T_MID == 3) fetch(step + ahead);
-      sums.template add<0>(stage);
-      if (T_MID == 5) sums.template load<1>(stage);
-      if (T_MID == 1 || T_MID >= 4) fetch(step + ahead);
-      if (T_MID < 3) sums.template load<1>(stage);
-      sums.template add<1>(stage);
-      if (T_ARR == 32) __syncwarp();
-      if (threadIdx.x % T_ARR == 0) emptied[step % stages].arrive();
-      if (T_MID == 2) fetch(step + ahead);
+      sums.template add<0>(ring[step % stages]);
+      fetch(step + ahead);
+      sums.template add<1>(ring[step % stages]);
+      __syncwarp();
+      if (threadIdx.x % 32 == 0) emptied[step % stages].arrive();
     }
     if (p.out_stride == 1) {
       sums.template store<Vector, true>(p, tile);
@@ -286,19 +252,22 @@ __global__ void __launch_bounds__(threads, T_BLOCKS) multiply_folded([[maybe_unu
 #endif
 }
 
-std::vector<MatrixSlice> slices_of(const LineMatrix& matrix) {
+std::vector<MatrixSlice> slices_of(const LineMatrix& matrix, bool rows) {
   std::vector<MatrixSlice> slices;
   for (int first_point = 0; first_point < matrix.half(); first_point += tile_points) {
     for (int first_term = 0; first_term < matrix.half(); first_term += depth) {
       MatrixSlice& slice = slices.emplace_back();
-      for (int point = 0; point < tile_points; ++point) {
-        for (const int k : {0, 1, 2, 3, 8, 9, 10, 11}) {
-          for (const int parity : {0, 1}) {
-            slice.fragment[k / 8][parity][point / 8][point % 8 * 4 + k % 8] = {
-                matrix.half_entry(parity, first_point + point, first_term + k),
-                matrix.half_entry(parity, first_point + point, first_term + k + 4)};
-          }
-        }
+      for (int item = 0; item < depth / 8 * 2 * tile_points / 8 * 32; ++item) {
+        const int t = item % 4;
+        const int g = item / 4 % 8;
+        const int n = item / 32 % (tile_points / 8);
+        const int parity = item / (4 * tile_points) % 2;
+        const int eighth = item / (8 * tile_points);
+        const auto entry = [&](int e) {
+          return matrix.half_entry(parity, first_point + (rows ? n / 2 * 16 + 2 * g + e : 8 * n + g),
+                                   first_term + 8 * eighth + (rows ? 2 * t + n % 2 : t + 4 * e));
+        };
+        slice.fragment[eighth][parity][n][4 * g + t] = {entry(0), entry(1)};
       }
     }
   }
@@ -310,7 +279,7 @@ class FoldedMatmul final : public Matmul<Real> {
  public:
   FoldedMatmul(Gpu& gpu, const LineMatrix& matrix, Lines lines)
       : gpu_(gpu),
-        matrix_(gpu, slices_of(matrix)),
+        matrix_(gpu, slices_of(matrix, lines.in_stride == 1)),
         kernel_(matrix.fold == Fold::input ? choose<Fold::input>(matrix, lines) : choose<Fold::output>(matrix, lines)) {
     const int tiles_across = ceil_div(matrix.half(), tile_points);
     product_ = {matrix_.data(),
@@ -329,8 +298,8 @@ class FoldedMatmul final : public Matmul<Real> {
   void apply(const Real* in, Real* out) override {
     product_.in = in;
     product_.out = out;
-    const int blocks = std::min(product_.tiles, gpu_.multiprocessors() * T_BLOCKS);
-    launch(gpu_, kernel_, {blocks, threads, stages * sizeof(Stage<Real, true>)}, product_);
+    const int blocks = std::min(product_.tiles, gpu_.multiprocessors());
+    launch(gpu_, kernel_, {blocks, threads, stages * sizeof(Stage<Real, false>)}, product_);
   }
 
  private:
@@ -360,7 +329,7 @@ bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   cudaFuncAttributes kernel{};
   check(cudaFuncGetAttributes(&kernel, multiply_folded<double, Fold::input, true, 2>), "inspect a kernel");
   return kernel.ptxVersion >= 90 &&
-         gpu.max_shared_bytes() >= kernel.sharedSizeBytes + stages * sizeof(Stage<double, true>);
+         gpu.max_shared_bytes() >= kernel.sharedSizeBytes + stages * sizeof(Stage<double, false>);
 }
 
 template <class Real>

@@ -23,24 +23,24 @@ __device__ __forceinline__ void copy_async(void* to, const void* from) {
 class SplitBarrier {
  public:
   __device__ void expect(int threads) {
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(threads) : "memory");
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(threads) : "memory");
   }
 
   __device__ void arrive() {
-    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(&state_)) : "memory");
   }
 
   /// Arrives once the copies that this thread has started are done.
   __device__ void arrive_after_copies() {
-    asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this)) : "memory");
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(&state_)) : "memory");
   }
 
   /// Has the copy engine bring a block to shared memory. The round lasts until it is there.
   __device__ void copy_whole(void* to, const void* from, int bytes) {
-    asm volatile("mbarrier.expect_tx.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(bytes) : "memory");
+    asm volatile("mbarrier.expect_tx.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(bytes) : "memory");
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                      shared_address(to)),
-                 "l"(from), "r"(bytes), "r"(shared_address(this))
+                 "l"(from), "r"(bytes), "r"(shared_address(&state_))
                  : "memory");
   }
 
@@ -48,22 +48,23 @@ class SplitBarrier {
     for (int is_done = 0; is_done == 0;) {
       asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
                    : "=r"(is_done)
-                   : "r"(shared_address(this)), "r"(round % 2)
+                   : "r"(shared_address(&state_)), "r"(round % 2)
                    : "memory");
     }
   }
 
-  std::uint64_t state;
+ private:
+  std::uint64_t state_;
 };
 
 /// sum += left * right on the tensor cores, by a whole warp. Lane 4 g + t holds these elements:
 ///   left (16 x 8):  (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4)
 ///   right (8 x 8):  (t, g), (t + 4, g)
 ///   sum (16 x 8):   (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1)
-__device__ __forceinline__ void mma_16x8x8(double (&sum)[4], const double (&left)[4], double2 right) {
+__device__ __forceinline__ void mma_16x8x8(double (&sum)[4], const double (&left)[4], const double (&right)[2]) {
   asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
       : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-      : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right.x), "d"(right.y));
+      : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right[0]), "d"(right[1]));
 }
 
 }  // namespace halocline

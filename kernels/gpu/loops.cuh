@@ -94,18 +94,11 @@ struct Tasks {
   }
 };
 
-#ifndef T_UN
-#define T_UN 4
-#endif
-#ifndef T_CB
-#define T_CB 2
-#endif
-constexpr int T_UNROLL = T_UN;
 inline constexpr int cell_threads = 256;
 inline constexpr int cell_run = 16;
 
 template <class Real, class Op>
-__global__ void __launch_bounds__(cell_threads, T_CB)
+__global__ void __launch_bounds__(cell_threads, 2)
     visit_cells(const GridView<Real> grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   typename Op::Totals totals;
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
@@ -116,7 +109,7 @@ __global__ void __launch_bounds__(cell_threads, T_CB)
     const Range planes = tasks.planes_of(task);
     Cell below{grid.axis[X].source(i - 1), grid.axis[Y].source(j - 1), grid.axis[Z].source(planes.begin - 1)};
     Spacings<Real> h = grid.spacings({i, j, 0});
-#pragma unroll T_UNROLL
+#pragma unroll(32 / sizeof(Real))
     for (int k = planes.begin; k < planes.end; below[Z] = k++) {
       const Cell above{grid.axis[X].source(i + 1), grid.axis[Y].source(j + 1), grid.axis[Z].source(k + 1)};
       h[Z] = grid.axis[Z].spacing(k);

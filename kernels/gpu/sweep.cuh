@@ -12,6 +12,8 @@ struct Tile {
   static constexpr int width = Width;
   static constexpr int height = Height;
   static constexpr int threads = Width * Height;
+  /// Of one multiprocessor. It leaves each thread the registers that a stage needs.
+  static constexpr int resident_threads = (Fields > 3 ? 384 : 512) * (sizeof(Real) == 4 ? 3 : 2) / 2;
   static constexpr int rim_rows = Height == 1 ? 0 : 1;
   static constexpr int pitch = Width + 2;
   static constexpr int size = pitch * (Height + 2 * rim_rows);
@@ -21,13 +23,18 @@ struct Tile {
   static constexpr std::size_t bytes = sizeof(Real) * ring * Fields * size;
   static_assert(rim_cells <= threads, "a thread loads one cell of the rim at most");
 
-  __device__ static int2 own_cell(int thread) { return {thread % Width, thread / Width}; }
+  __device__ static int2 own_cell(unsigned thread) { return make_int2(thread % Width, thread / Width); }
 
   /// The rows below and above first, so that their loads coalesce; then the two sides.
   __device__ static int2 rim_cell(int n) {
     if (n < 2 * rim_rows * Width) return {n % Width, n < Width ? -1 : Height};
     n -= 2 * rim_rows * Width;
     return {n % 2 == 0 ? -1 : Width, n / 2 - rim_rows};
+  }
+
+  /// A tile may overhang the grid; cells past the first ghost repeat it.
+  __device__ static Cell in_grid(const GridView<Real>& grid, Cell corner, int2 cell) {
+    return {min(corner[X] + cell.x, grid.axis[X].cells), min(corner[Y] + cell.y, grid.axis[Y].cells), corner[Z]};
   }
 
   __device__ static int slot(int2 cell) { return (cell.y + rim_rows) * pitch + cell.x + 1; }
@@ -37,23 +44,6 @@ struct Tile {
 /// The most planes that a block marches through.
 inline constexpr int max_run = 32;
 
-#ifndef T_SINGLE_THREADS
-#define T_SINGLE_THREADS 768
-#endif
-#ifndef T_SW
-#define T_SW 64
-#define T_SH 4
-#endif
-#ifndef T_PIECE
-#define T_PIECE 64
-#endif
-#ifndef T_PF
-#define T_PF 1
-#endif
-/// Of one multiprocessor. It leaves each thread the registers that a stage needs.
-template <class Real>
-inline constexpr int resident_threads = sizeof(Real) == 8 ? 512 : T_SINGLE_THREADS;
-
 /// The small values that a block needs on every plane. They are in shared memory, because a load from global memory
 /// would queue behind those of the next plane, even where it hits the cache.
 template <class Real, class Tile>
@@ -62,6 +52,7 @@ struct TileConstants {
   alignas(16) Spacing<Real> y[Tile::height + 2];
   alignas(16) Spacing<Real> z[max_run + 2];
   Level<Real, Tile::fields> level[max_run + 2];
+  Column column[Tile::size];  // by the number of the cell
   alignas(16) Uniforms<Real> uniforms;
 
   /// By all threads, before a barrier.
@@ -76,6 +67,11 @@ struct TileConstants {
     tabulate(y, Tile::height, Y);
     tabulate(z, max_run, Z);
     if (threadIdx.x < max_run + 2) level[threadIdx.x] = flow.template level<Tile::fields>(corner[Z] - 1 + threadIdx.x);
+    for (int n = threadIdx.x; n < Tile::size; n += Tile::threads) {
+      const Cell cell =
+          Tile::in_grid(flow.grid, corner, n < Tile::threads ? Tile::own_cell(n) : Tile::rim_cell(n - Tile::threads));
+      column[n] = flow.column(cell[X], cell[Y]);
+    }
     if (threadIdx.x == 0) uniforms = Uniforms<Real>(*flow.control);
   }
 
@@ -85,45 +81,51 @@ struct TileConstants {
   }
 };
 
-/// Brings one cell of the tile into shared memory, plane after plane.
-template <class Real, class Tile>
+/// Keeps the compiler from deriving values from this one ahead of a loop, and holding them all in registers.
+__device__ __forceinline__ int opaque(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+/// Brings a thread's own cell of the tile, or its cell of the rim, into shared memory, plane after plane.
+template <class Real, class Tile, bool Rim>
 class TileLoader {
  public:
-  __device__ TileLoader(const FlowView<Real>& flow, Cell corner, int2 cell)
-      : cell_(cell),
-        column_(flow.column(place(flow, corner, cell, X), place(flow, corner, cell, Y))),
-        at_side_wall_(flow.grid.axis[X].is_wall_face(corner[X] + cell.x) ||
-                      flow.grid.axis[Y].is_wall_face(corner[Y] + cell.y)) {}
+  __device__ TileLoader(const GridView<Real>& grid, Cell corner)
+      : at_side_wall_(grid.axis[X].is_wall_face(corner[X] + cell().x) ||
+                      grid.axis[Y].is_wall_face(corner[Y] + cell().y)) {}
 
-  __device__ void load(const Level<Real, Tile::fields>& level) { stored_.load(level, column_); }
+  __device__ void load(const TileConstants<Real, Tile>& constants, const Level<Real, Tile::fields>& level) {
+    if (has_cell()) stored_.load(level, constants.column[(Rim ? Tile::threads : 0) + threadIdx.x]);
+  }
 
   /// `plane` counts from the corner, and `ring` is its place in the ring.
   __device__ void store(const TileConstants<Real, Tile>& constants, int plane, Real* ring) const {
-    const auto u = stored_.corrected(constants.spacings(cell_, plane), constants.uniforms.shift);
-    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(cell_)] = u[c]; });
+    if (!has_cell()) return;
+    const int2 at = cell();
+    const auto u = stored_.corrected(constants.spacings(at, plane), constants.uniforms.shift);
+    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(at)] = u[c]; });
   }
 
   /// After `store`, when the registers of the loads are free.
-  __device__ void apply_walls(const FlowView<Real>& flow, Cell corner, int k, Real* ring) const {
-    if (!at_side_wall_ && !flow.grid.axis[Z].is_wall_face(k)) return;
-    // Else the compiler would keep the offsets into every face's tables in registers, on every plane.
-    int2 cell = cell_;
-    asm volatile("" : "+r"(cell.x), "+r"(cell.y));
-    const Cell at{place(flow, corner, cell, X), place(flow, corner, cell, Y), k};
+  __device__ void apply_walls(const FlowView<Real>& flow, Cell corner, int plane, Real* ring) const {
+    corner[Z] += plane;
+    if (!has_cell() || !(at_side_wall_ || flow.grid.axis[Z].is_wall_face(corner[Z]))) return;
+    const int2 at = cell();
+    const Cell place = Tile::in_grid(flow.grid, corner, at);
     std::array<Real, Tile::fields> u;
-    unrolled<Tile::fields>([&](auto c) { u[c] = ring[c * Tile::size + Tile::slot(cell)]; });
-    u = flow.has_tables ? flow.with_walls(u, at) : flow.template with_walls<false>(u, at);
-    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(cell)] = u[c]; });
+    unrolled<Tile::fields>([&](auto c) { u[c] = ring[c * Tile::size + Tile::slot(at)]; });
+    u = flow.has_tables ? flow.with_walls(u, place) : flow.template with_walls<false>(u, place);
+    unrolled<Tile::fields>([&](auto c) { ring[c * Tile::size + Tile::slot(at)] = u[c]; });
   }
 
  private:
-  /// A tile may overhang the grid; cells past the first ghost repeat it.
-  __device__ static int place(const FlowView<Real>& flow, Cell corner, int2 cell, int d) {
-    return min(corner[d] + (d == X ? cell.x : cell.y), flow.grid.axis[d].cells);
+  __device__ static bool has_cell() { return !Rim || threadIdx.x < Tile::rim_cells; }
+  __device__ static int2 cell() {
+    const unsigned thread = opaque(threadIdx.x);
+    return Rim ? Tile::rim_cell(thread) : Tile::own_cell(thread);
   }
 
-  int2 cell_;
-  Column column_;
   bool at_side_wall_;
   StoredCell<Real, Tile::fields> stored_;
 };
@@ -131,7 +133,7 @@ class TileLoader {
 /// Registers hold one plane in flight. This starts the next on its way to the L2 cache, each thread one piece of a row.
 template <class Real, class Tile, class Op>
 class Prefetcher {
-  static constexpr int piece = T_PIECE / sizeof(Real);
+  static constexpr int piece = 64 / sizeof(Real);
   static constexpr int row_pieces = Tile::width / piece;
   static constexpr int field_pieces = row_pieces * Tile::height;
   static constexpr int pieces = field_pieces * (Op::fields + 1 + Op::loaded_fields);
@@ -170,14 +172,13 @@ class Prefetcher {
 };
 
 template <class Tile, class Real, class Op>
-__global__ void __launch_bounds__(Tile::threads, resident_threads<Real> / Tile::threads)
+__global__ void __launch_bounds__(Tile::threads, Tile::resident_threads / Tile::threads)
     sweep_tiles(const FlowView<Real> flow, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   extern __shared__ double shared[];
   __shared__ TileConstants<Real, Tile> constants;
   Real* const ring = reinterpret_cast<Real*>(shared);
   const GridView<Real>& grid = flow.grid;
   const int2 own_cell = Tile::own_cell(threadIdx.x);
-  const bool has_rim = threadIdx.x < Tile::rim_cells;
   const int tiles_x = ceil_div(grid.axis[X].cells, Tile::width);
   typename Op::Totals totals;
 
@@ -188,22 +189,22 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads<Real> / Tile::
     const Cell first{corner[X] + own_cell.x, corner[Y] + own_cell.y, planes.begin};
     const bool inside = first[X] < grid.axis[X].cells && first[Y] < grid.axis[Y].cells;
     constants.load(flow, corner);
-    TileLoader<Real, Tile> own(flow, corner, own_cell);
-    TileLoader<Real, Tile> rim(flow, corner, has_rim ? Tile::rim_cell(threadIdx.x) : own_cell);
+    TileLoader<Real, Tile, false> own(grid, corner);
+    TileLoader<Real, Tile, true> rim(grid, corner);
     Prefetcher<Real, Tile, Op> prefetcher(flow, op, corner);
     __syncthreads();
 
     // Planes count from the corner.
     const auto load = [&](int k) {
       const Level<Real, Op::fields> level = constants.level[k + 1];
-      own.load(level);
-      if (has_rim) rim.load(level);
+      own.load(constants, level);
+      rim.load(constants, level);
     };
     const auto store = [&](int k) {
       own.store(constants, k, ring + Tile::plane(k));
-      if (has_rim) rim.store(constants, k, ring + Tile::plane(k));
-      own.apply_walls(flow, corner, corner[Z] + k, ring + Tile::plane(k));
-      if (has_rim) rim.apply_walls(flow, corner, corner[Z] + k, ring + Tile::plane(k));
+      rim.store(constants, k, ring + Tile::plane(k));
+      own.apply_walls(flow, corner, k, ring + Tile::plane(k));
+      rim.apply_walls(flow, corner, k, ring + Tile::plane(k));
     };
 
     load(-1);
@@ -216,7 +217,7 @@ __global__ void __launch_bounds__(Tile::threads, resident_threads<Real> / Tile::
       // These loads fly while this plane is computed.
       if (k + 1 < planes.size()) load(k + 2);
       if (k < 0) continue;
-      if (T_PF && k + 2 < planes.size()) prefetcher.advance(grid.plane_size());
+      if (k + 2 < planes.size()) prefetcher.advance(grid.plane_size());
       __syncthreads();
       if (inside) {
         const Real* at = ring + Tile::slot(own_cell);
@@ -243,10 +244,9 @@ void sweep_with(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes
 template <class Real, class Op>
 void sweep(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
   if (flow.grid.is_flat()) return sweep_with<Tile<Real, Op::fields, 128, 1>>(gpu, flow, op, planes, totals);
-  // Long rows load best, but a squarer tile has less rim, and fits five fields in the 64 kB of sm_75.
-  using Wide = std::conditional_t<sizeof(Real) == 8, Tile<Real, Op::fields, 64, 4>, Tile<Real, Op::fields, T_SW, T_SH>>;
-  sweep_with<std::conditional_t<(sizeof(Real) == 4 || Wide::bytes < 56000), Wide, Tile<Real, Op::fields, 32, 8>>>(
-      gpu, flow, op, planes, totals);
+  // With more fields in double, three small blocks fit where two of the usual would spill registers.
+  constexpr int width = Op::fields > 3 && sizeof(Real) == 8 ? 32 : 64;
+  sweep_with<Tile<Real, Op::fields, width, 4>>(gpu, flow, op, planes, totals);
 }
 
 }  // namespace halocline

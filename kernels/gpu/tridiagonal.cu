@@ -8,23 +8,10 @@ namespace halocline {
 namespace {
 
 constexpr int thread_rows = 16;
-#ifndef T_REAL_THREADS
-#define T_REAL_THREADS 256
-#define T_REAL_BLOCKS 3
-#endif
-#ifndef T_TWO_THREADS
-#define T_TWO_THREADS 256
-#define T_TWO_BLOCKS 2
-#endif
-template <class Stored>
-constexpr int block_threads = std::is_same_v<Stored, Pair>         ? 256
-                              : std::is_same_v<Stored, Two<float>> ? T_TWO_THREADS
-                                                                   : T_REAL_THREADS;
+constexpr int block_threads = 256;
 /// As many blocks as a multiprocessor's registers hold without spilling.
 template <class Stored>
-constexpr int resident_blocks = std::is_same_v<Stored, Pair>         ? 2
-                                : std::is_same_v<Stored, Two<float>> ? T_TWO_BLOCKS
-                                                                     : T_REAL_BLOCKS;
+constexpr int resident_blocks = std::is_same_v<Wide<Stored>, Pair> ? 2 : 3;
 
 /// A block is `depth` threads along z for each of `width` columns. `count` blocks stride over one segment's bands.
 struct Bands {
@@ -36,7 +23,7 @@ struct Bands {
   Bands(const Gpu& gpu, const Tridiagonals<Stored>& systems) {
     constexpr int sector = std::max<int>(4, 32 / sizeof(Stored));
     depth = ceil_div(ceil_div(systems.row_count, systems.segments), thread_rows);
-    width = block_threads<Stored> / depth / sector * sector;  // whole sectors of memory
+    width = block_threads / depth / sector * sector;  // whole sectors of memory
     // Enough blocks that they drift apart and load while others compute, yet few enough to reuse their matrix.
     count = std::min(ceil_div(16 * gpu.multiprocessors(), systems.segments), ceil_div(systems.columns, width));
   }
@@ -93,10 +80,10 @@ __device__ void for_each_band(const Tridiagonals<Stored>& systems, const Bands& 
 }
 
 template <class Stored>
-__global__ void __launch_bounds__(block_threads<Stored>, resident_blocks<Stored>)
+__global__ void __launch_bounds__(block_threads, resident_blocks<Stored>)
     condense_bands(const Tridiagonals<Stored> systems, const Bands bands, Segment<Wide<Stored>>* condensed) {
   __shared__ Matrix matrix;
-  __shared__ Segment<Wide<Stored>> segments[block_threads<Stored>];
+  __shared__ Segment<Wide<Stored>> segments[block_threads];
   for_each_band(systems, bands, matrix, segments, [&](const Piece<Stored>& piece) {
     if (bands.level() == 0 && piece.count > 0) {
       condensed[systems.interface_slot(bands.segment(), piece.column)] =
@@ -107,11 +94,11 @@ __global__ void __launch_bounds__(block_threads<Stored>, resident_blocks<Stored>
 }
 
 template <class Stored>
-__global__ void __launch_bounds__(block_threads<Stored>, resident_blocks<Stored>)
+__global__ void __launch_bounds__(block_threads, resident_blocks<Stored>)
     solve_bands(const Tridiagonals<Stored> systems, const Bands bands, const Neighbours<Wide<Stored>>* outer) {
   __shared__ Matrix matrix;
-  __shared__ Segment<Wide<Stored>> segments[block_threads<Stored>];
-  __shared__ Neighbours<Wide<Stored>> neighbours[block_threads<Stored>];
+  __shared__ Segment<Wide<Stored>> segments[block_threads];
+  __shared__ Neighbours<Wide<Stored>> neighbours[block_threads];
   for_each_band(systems, bands, matrix, segments, [&](Piece<Stored>& piece) {
     if (bands.level() == 0 && piece.count > 0) {
       const auto ends =
