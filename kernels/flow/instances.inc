@@ -44,7 +44,7 @@ HALOCLINE_ITEMS(HeedFormula);
 HALOCLINE_ITEMS(BeginStep);
 HALOCLINE_ITEMS(EndStep);
 HALOCLINE_ITEMS(HoldBulkVelocity);
-HALOCLINE_ITEMS(SetOutletSpeeds);
+HALOCLINE_ITEMS(BeginOutletStage);
 HALOCLINE_ITEMS(BalanceOutlets);
 HALOCLINE_ITEMS(BalanceGivenFluxes);
 #endif

@@ -9,6 +9,7 @@ namespace halocline {
 
 using FaceValues = std::array<double, face_count>;
 using FaceSums = Tallies<Tally<2, 0>, face_count>;
+using OutletSums = Tallies<Tally<4, 0>, face_count>;
 
 HALOCLINE_HD Tally<2, 0> sum_of(const FaceSums& sums) {
   Tally<2, 0> total;
@@ -16,13 +17,19 @@ HALOCLINE_HD Tally<2, 0> sum_of(const FaceSums& sums) {
   return total;
 }
 
-/// The scalar state of the open faces. Directions are out of the box.
+/// The scalar state of one outlet. Directions are out of the box.
+struct Outlet {
+  double speed = 0;         // at which it carries its values out
+  double shift = 0;         // of its velocity, in the latest balance
+  double head = 0;          // the mean kinetic energy of what flows back in, by which its pressure is lower
+  double head_impulse = 0;  // of the stage, less what the predictor's pressure holds of it
+  double acceleration = 0;  // with implicit diffusion, is to the shift what the bulk force is to the bulk velocity's
+};
+
 struct OpenControl {
-  FaceValues speed{};         // at which each outlet carries its values out
-  FaceValues shift{};         // of each outlet's velocity, in the latest balance
-  FaceValues acceleration{};  // is to that shift what the bulk force is to the bulk velocity's
-  double excess = 0;          // without outlets: the net flux over the sum of its magnitudes
-  double leak = 0;            // the first net flux that was too large to be an error of sampling
+  std::array<Outlet, face_count> outlet;
+  double excess = 0;  // without outlets: the net flux over the sum of its magnitudes
+  double leak = 0;    // the first net flux that was too large to be an error of sampling
   double leak_time = 0;
 };
 
@@ -34,33 +41,45 @@ HALOCLINE_HD std::array<Real, max_components> values_inside(const FlowView<Real>
   return values;
 }
 
-/// The integrals over an outlet of the velocity through it, and of the speed beside it.
+/// The integrals over an outlet of the velocity through it, the speed beside it, the kinetic energy of backflow, and
+/// the pressure beside it.
 template <class Real>
 struct MeasureOutlet {
-  using Totals = Tally<2, 0>;
+  using Totals = Tally<4, 0>;
 
   FlowView<Real> flow;
   Face face;
+  const Real* pressure;  // null where the predictor has none
 
   HALOCLINE_HD Totals operator()(Index point) const {
     const Cell cell = flow.grid.cell_beside(face, point);
     const double area = face_area(flow.grid.spacings(cell), face.axis);
+    const double outward = face.outward() * flow.walls[face.index()][face.axis].offset(point);
     const auto u = values_inside(flow, face, cell);
-    return {{face.outward() * area * flow.walls[face.index()][face.axis].offset(point),
-             area * std::sqrt(u[X] * u[X] + u[Y] * u[Y] + u[Z] * u[Z])}};
+    return {{area * outward, area * std::sqrt(u[X] * u[X] + u[Y] * u[Y] + u[Z] * u[Z]),
+             outward < 0 ? area * outward * outward / 2 : 0,
+             pressure == nullptr ? 0 : area * pressure[flow.grid.offset(cell)]}};
   }
 };
 
-struct SetOutletSpeeds {
+struct BeginOutletStage {
   OpenControl* open;
-  GatheredTally<FaceSums> measured;
+  const FlowControl* control;
+  GatheredTally<OutletSums> measured;
   FaceValues area;
+  int stage;
 
   HALOCLINE_HD void operator()(Index /*item*/) const {
-    const FaceSums sums = measured.take();
+    const OutletSums sums = measured.take();
+    const StageWeights weights = weights_of(stage);
     for (int f = 0; f < face_count; ++f) {
+      const auto [flux, speed, energy, pressure] = sums.part[f].value;
+      Outlet& outlet = open->outlet[f];
       // The speed beside it opens an outlet that has no net flux, such as the top of a plume.
-      open->speed[f] = std::fmax(sums.part[f].value[0], sums.part[f].value[1] / 2) / area[f];
+      outlet.speed = std::fmax(flux, speed / 2) / area[f];
+      outlet.head_impulse = control->clock.dt * ((weights.gamma * energy + weights.span() * pressure) / area[f] +
+                                                 weights.zeta * outlet.head);
+      outlet.head = energy / area[f];
     }
   }
 };
@@ -90,6 +109,7 @@ struct AdvanceOutlet {
   Face face;
   const OpenControl* open;
   int stage;
+  double viscosity;
   Components<double> out;  // null for a component that is not carried
   Components<double> tendency;
 
@@ -98,15 +118,19 @@ struct AdvanceOutlet {
     const auto inside = values_inside(flow, face, cell);
     const StageWeights weights = weights_of(stage);
     const double dt = flow.control->clock.dt;
-    const double cells_per_time = open->speed[face.index()] * flow.grid.axis[face.axis].inv_width[cell[face.axis]];
+    const double width = flow.grid.axis[face.axis].width[cell[face.axis]];
+    const double cells_per_time = open->outlet[face.index()].speed / width;
+    // Backflow brings in no energy if, where it is, viscosity du/dn = -backflow u / 2.
+    const double backflow = -face.outward() * flow.walls[face.index()][face.axis].offset(point);
+    const double kept = backflow > 0 ? viscosity / (viscosity + backflow * width / 4) : 1;
     for (int c = 0; c < max_components; ++c) {
       if (out[c] == nullptr) continue;
       const double value = flow.walls[face.index()][c].values[point];
       // The value inside lies a cell away, or half of one.
       const double rate = std::fmin(cells_per_time * (c == face.axis ? 1 : 2), max_relaxation / dt);
-      const double now = rate * (inside[c] - value);
+      const double now = rate * ((c == Temperature ? 1 : kept) * inside[c] - value);
       double slope = weights.gamma * now + (stage == 0 ? 0 : weights.zeta * tendency[c][point]);
-      if (c == face.axis) slope += weights.span() * face.outward() * open->acceleration[face.index()];
+      if (c == face.axis) slope += weights.span() * face.outward() * open->outlet[face.index()].acceleration;
       out[c][point] = value + dt * slope;
       tendency[c][point] = now;
     }
@@ -119,7 +143,8 @@ struct OutletResponse {
   std::array<FaceValues, face_count> to_moment{};
 };
 
-/// Finds the shifts that leave no net flux, and the same mean pressure at all outlets.
+/// Finds the shifts that leave no net flux, and all outlets at the pressure of one reservoir. What flows back in starts
+/// from rest there; else it would bring in energy, and a draught between two outlets would grow without bound.
 struct BalanceOutlets {
   OpenControl* open;
   const FlowControl* control;
@@ -130,12 +155,15 @@ struct BalanceOutlets {
 
   HALOCLINE_HD void operator()(Index /*item*/) const {
     const double net = sum_of(fluxes.take()).value[0];
-    const FaceValues moment = moments.take().value;
+    FaceValues moment = moments.take().value;
     for (int f = 0; f < face_count; ++f) {
-      double shift = response.to_flux[f] * net;
-      for (int g = 0; g < face_count; ++g) shift += response.to_moment[f][g] * moment[g];
-      open->shift[f] = shift;
-      purpose.update(open->acceleration[f], shift, *control);
+      moment[f] += purpose.is_of_velocity() ? open->outlet[f].head_impulse : open->outlet[f].head;
+    }
+    for (int f = 0; f < face_count; ++f) {
+      Outlet& outlet = open->outlet[f];
+      outlet.shift = response.to_flux[f] * net;
+      for (int g = 0; g < face_count; ++g) outlet.shift += response.to_moment[f][g] * moment[g];
+      purpose.update(outlet.acceleration, outlet.shift, *control);
     }
   }
 };
@@ -170,7 +198,7 @@ struct CorrectFlux {
   Real* divergence;  // may be null
 
   HALOCLINE_HD void operator()(Index point) const {
-    const double outward = open->shift[face.index()] - open->excess * std::abs(velocity[point]);
+    const double outward = open->outlet[face.index()].shift - open->excess * std::abs(velocity[point]);
     velocity[point] += face.outward() * outward;
     if (divergence == nullptr) return;
     const Cell cell = grid.cell_beside(face, point);

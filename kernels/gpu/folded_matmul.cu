@@ -7,9 +7,6 @@
 #include "kernels/gpu/launch.cuh"
 #include "kernels/gpu/matmul.hpp"
 
-#ifndef T_ORDER
-#define T_ORDER Rows
-#endif
 namespace halocline {
 namespace {
 
@@ -137,8 +134,8 @@ class WarpSums {
       const auto& left = Rows ? matrix : field[parity];
       const auto& right = Rows ? field[parity] : matrix;
       unrolled<down * across>([&](auto step) {
-        constexpr int m = T_ORDER ? step / across : step % down;
-        constexpr int n = T_ORDER ? step % across : step / down;
+        constexpr int m = Rows ? step / across : step % down;
+        constexpr int n = Rows ? step % across : step / down;
         mma_16x8x8(sum_[m][n][parity], {left[2 * m][0], left[2 * m][1], left[2 * m + 1][0], left[2 * m + 1][1]},
                    right[n]);
       });
@@ -188,7 +185,7 @@ class WarpSums {
       return static_cast<Real>(sum[Rows ? 2 * j + line : 2 * line + j]);
     };
     const auto two = [](Real* place) -> Two<Real>& { return *reinterpret_cast<Two<Real>*>(place); };
-    if constexpr (Vector == 1) {
+    if (Vector == 1 || point + 1 == image) {
       unrolled<4>([&](auto e) {
         constexpr int line = e / 2;
         constexpr int j = e % 2;
@@ -252,6 +249,10 @@ __global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] c
 #endif
 }
 
+int tiles_of(const LineMatrix& matrix, Lines lines) {
+  return static_cast<int>(ceil_div(lines.count, tile_lines) * ceil_div(matrix.half(), tile_points));
+}
+
 std::vector<MatrixSlice> slices_of(const LineMatrix& matrix, bool rows) {
   std::vector<MatrixSlice> slices;
   for (int first_point = 0; first_point < matrix.half(); first_point += tile_points) {
@@ -281,7 +282,6 @@ class FoldedMatmul final : public Matmul<Real> {
       : gpu_(gpu),
         matrix_(gpu, slices_of(matrix, lines.in_stride == 1)),
         kernel_(matrix.fold == Fold::input ? choose<Fold::input>(matrix, lines) : choose<Fold::output>(matrix, lines)) {
-    const int tiles_across = ceil_div(matrix.half(), tile_points);
     product_ = {matrix_.data(),
                 nullptr,
                 nullptr,
@@ -291,8 +291,8 @@ class FoldedMatmul final : public Matmul<Real> {
                 matrix.size,
                 matrix.used,
                 ceil_div(matrix.half(), depth),
-                tiles_across,
-                static_cast<int>(ceil_div(lines.count, tile_lines) * tiles_across)};
+                ceil_div(matrix.half(), tile_points),
+                tiles_of(matrix, lines)};
   }
 
   void apply(const Real* in, Real* out) override {
@@ -307,10 +307,9 @@ class FoldedMatmul final : public Matmul<Real> {
 
   template <Fold Kind>
   static Kernel choose(const LineMatrix& matrix, Lines lines) {
-    // Values move in twos where no two straddle the middle of a line or the end of a row.
-    const bool in_twos =
-        matrix.used == matrix.size && matrix.size % 4 == 0 &&
-        (std::max(lines.in_stride, lines.out_stride) % 2 == 0 || std::max(lines.in_stride, lines.out_stride) == 1);
+    // Values move in twos where every row in memory has an even length.
+    const int row = std::max(lines.in_stride, lines.out_stride);
+    const bool in_twos = matrix.used == matrix.size && matrix.size % 2 == 0 && (row == 1 || row % 2 == 0);
     if (lines.in_stride == 1)
       return in_twos ? multiply_folded<Real, Kind, true, 2> : multiply_folded<Real, Kind, true, 1>;
     return in_twos ? multiply_folded<Real, Kind, false, 2> : multiply_folded<Real, Kind, false, 1>;
@@ -330,6 +329,13 @@ bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   check(cudaFuncGetAttributes(&kernel, multiply_folded<double, Fold::input, true, 2>), "inspect a kernel");
   return kernel.ptxVersion >= 90 &&
          gpu.max_shared_bytes() >= kernel.sharedSizeBytes + stages * sizeof(Stage<double, false>);
+}
+
+// As matmul_bench measures it on an H100.
+bool folding_pays(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
+  // Short lines fill half a tile at most, and win only while the field stays in the cache.
+  if (matrix.half() <= tile_points / 2) return lines.count * matrix.size <= 1 << 21;
+  return tiles_of(matrix, lines) > gpu.multiprocessors() / 2;
 }
 
 template <class Real>

@@ -38,16 +38,19 @@ class OpenFaces {
   void advance(int stage, int from, int to) {
     if (outlets_.empty()) return;
     const FlowView<Real> view = boundary_.view(from);
+    const Real* pressure = flow_.memory.pressure_fields > 0 ? flow_.pressure[0] : nullptr;
     FaceValues areas;
     for (int f = 0; f < face_count; ++f) areas[f] = case_.grid.area({f / 2, f % 2});
     for (const Face face : outlets_) {
-      for_each(backend_, boundary_.points(face), MeasureOutlet<Real>{view, face}, &sums_.mine()->part[face.index()]);
+      for_each(backend_, boundary_.points(face), MeasureOutlet<Real>{view, face, pressure},
+               &outlet_sums_.mine()->part[face.index()]);
     }
-    sums_.start();
-    for_each(backend_, 1, SetOutletSpeeds{control_.data(), sums_.finish(), areas});
+    outlet_sums_.start();
+    for_each(backend_, 1, BeginOutletStage{control_.data(), flow_.control.data(), outlet_sums_.finish(), areas, stage});
     for (const Face face : outlets_) {
       for_each(backend_, boundary_.points(face),
-               AdvanceOutlet<Real>{view, face, control_.data(), stage, carried(to, face), carried(tendency_set, face)});
+               AdvanceOutlet<Real>{view, face, control_.data(), stage, case_.fluid.viscosity, carried(to, face),
+                                   carried(tendency_set, face)});
     }
   }
 
@@ -78,18 +81,20 @@ class OpenFaces {
       const auto axis = side.component == Temperature ? std::nullopt : std::optional(side.component);
       state.fields.push_back({table_name(side), side.tables.source(set), axis, side.face});
     }
-    for (const Face face : outlets_) state.scalars[acceleration_name(face)] = read_control().acceleration[face.index()];
+    for (const Face face : outlets_) {
+      state.scalars[acceleration_name(face)] = read_control().outlet[face.index()].acceleration;
+    }
   }
 
   /// After `start`, whose values stay where the state has none. It does not communicate.
-  void restore(int set, const State& state, bool with_accelerations) const {
+  void restore(int set, const State& state, bool with_scalars) const {
     for (const auto& side : boundary_.sides()) {
       const Field* saved = state.field(table_name(side));
       if (saved != nullptr && side.rule.values == FaceRule::Values::carried) side.tables.fill(set, saved->values);
     }
-    if (!with_accelerations) return;
+    if (!with_scalars) return;
     OpenControl open = read_control();
-    for (const Face face : outlets_) open.acceleration[face.index()] = state.scalars.at(acceleration_name(face));
+    for (const Face face : outlets_) open.outlet[face.index()].acceleration = state.scalars.at(acceleration_name(face));
     backend_.copy(control_.data(), &open, sizeof open);
   }
 
@@ -150,6 +155,7 @@ class OpenFaces {
   OutletResponse response_;
   std::array<Buffer<Backend, double>, face_count> weights_;  // of the moments
   Buffer<Backend, OpenControl> control_{backend_, 1};
+  Reduction<Backend, OutletSums> outlet_sums_{flow_.link};
   Reduction<Backend, FaceSums> sums_{flow_.link};
   Reduction<Backend, Tally<face_count, 0>> moments_{flow_.link};
 };

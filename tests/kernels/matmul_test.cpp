@@ -1,6 +1,7 @@
 #include "kernels/matmul.hpp"
 
 #include "kernels/buffer.hpp"
+#include "kernels/gpu/matmul.hpp"
 #include "tests/support/device_test.hpp"
 
 namespace halocline {
@@ -9,12 +10,21 @@ namespace {
 class MatmulTest : public DeviceTest {};
 ON_EACH_DEVICE(MatmulTest);
 
+/// Folds wherever that is possible, even where it would not pay.
+template <class Real, class Backend>
+std::unique_ptr<Matmul<Real>> plan(Backend& backend, const LineMatrix& matrix, Lines lines) {
+  if constexpr (std::is_same_v<Backend, Gpu>) {
+    if (can_fold(backend, matrix, lines)) return plan_folded_matmul<Real>(backend, matrix, lines);
+  }
+  return plan_matmul<Real>(backend, matrix, lines);
+}
+
 template <class Real, class Backend>
 std::vector<double> multiply_on(Backend& backend, const LineMatrix& matrix, Lines lines,
                                 const std::vector<double>& values) {
   const Buffer<Backend, Real> in(backend, {values.begin(), values.end()});
   const Buffer<Backend, Real> out(backend, std::vector<Real>(values.size(), NAN));
-  plan_matmul<Real>(backend, matrix, lines)->apply(in.data(), out.data());
+  plan<Real>(backend, matrix, lines)->apply(in.data(), out.data());
   const std::vector<Real> result = download(backend, out.data(), out.size());
   return {result.begin(), result.end()};
 }
@@ -64,7 +74,7 @@ TEST_P(MatmulTest, AnySizeInEveryLayout) {
   on_device([&](auto& link) {
     // The last has more tiles than a GPU has multiprocessors.
     for (const auto [size, row, planes] :
-         {std::array{2, 3, 1}, {17, 43, 3}, {128, 64, 2}, {131, 67, 3}, {134, 50, 5}, {260, 66, 3}, {36, 130, 301}}) {
+         {std::array{2, 3, 1}, {17, 43, 3}, {128, 64, 2}, {131, 67, 3}, {134, 50, 5}, {260, 66, 3}, {18, 130, 301}}) {
       const auto in = random_values(Index{size} * row * planes, 2);
       for (int n = 0; n < 24; ++n) {
         const LineMatrix matrix = random_matrix(size, size - n / 4 % 2, static_cast<Fold>(n / 8));

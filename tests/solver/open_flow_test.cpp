@@ -49,12 +49,36 @@ TEST_P(OpenFlow, AcceleratingStreamHasItsPressure) {
   }
 }
 
+// It starts from rest in the reservoir, so du/dt = force - u^2 / (2 length).
 TEST_P(OpenFlow, ForceDrivesFluidBetweenTwoOutlets) {
   for (const char* mode : {"time.implicit=none", "time.implicit=all"}) {
+    const FlowOutcome outcome = run(channel, {mode, "boundary={x='outflow', y='free-slip'}", "fluid.force=[4,0]",
+                                              "grid.stretch.x=(s+s^2)/2", "time.max_dt=0.005"});
+    // The pressures are taken at the centres of the end cells.
+    const Axis& x = outcome.setup.grid.axes[X];
+    const double length = x.position(x.cells() - 1, false) - x.position(0, false);
+    EXPECT_LT(error(outcome, "u", fmt::format("sqrt(8*{0})*tanh(t*sqrt(2/{0}))", length)), 1e-5);
+  }
+}
+
+TEST_P(OpenFlow, PlumeInABoxThatIsOpenAllRoundStaysBounded) {
+  for (const char* mode : {"time.implicit=none", "time.implicit=y"}) {
     const FlowOutcome outcome =
-        run(channel, {mode, "boundary={x='outflow', y='free-slip'}", "fluid.force=[3,0]", "grid.stretch.x=(s+s^2)/2"});
-    EXPECT_LT(error(outcome, "u", "3*t"), 1e-12);
-    EXPECT_LT(error(outcome, "p", "0"), 1e-12);
+        run(channel, {"grid={cells=[32,32], size=[1,1]}", "fluid={viscosity=1e-3, diffusivity=1e-3, buoyancy=[0,1]}",
+                      "initial.noise=0.01", "time={end=300, steps=20000}", mode,
+                      "boundary={x='outflow', y_max='outflow', y_min.temperature='exp(-200*(x - 0.5)^2)'}"});
+    EXPECT_EQ(outcome.clock.time, 300);
+    EXPECT_LT(outcome.results.at("kinetic_energy"), 0.05);
+  }
+}
+
+TEST_P(OpenFlow, BackflowBringsNoEnergy) {
+  for (const char* mode : {"time.implicit=none", "time.implicit=all"}) {
+    const FlowOutcome outcome =
+        run(channel, {"grid={cells=[48,48], size=[1,1]}", "fluid.viscosity=2e-4", "initial.noise=1",
+                      "time={end=50, steps=2000}", mode, "boundary={x='outflow', y='outflow'}"});
+    EXPECT_EQ(outcome.clock.time, 50);
+    EXPECT_LT(outcome.results.at("kinetic_energy"), 0.01 * outcome.initial_results.at("kinetic_energy"));
   }
 }
 
