@@ -5,28 +5,29 @@ cd "$(dirname "$0")/.."
 programs=${1:-build}
 output=$(mktemp -d)
 trap 'rm -rf "$output"' EXIT
-sanitizer=(compute-sanitizer --error-exitcode 1)
-unit_tests=("$programs/unit_tests" --gtest_brief=1)
+# The libraries' kernels are not ours to check.
+sanitizer=(compute-sanitizer --error-exitcode 1 --kernel-name kns=halocline)
 
-# racecheck FILTER [OPTION...]. It is slow, so the tests run side by side.
-racecheck() {
-  local filter=$1 shards=8
-  shift
+# check TOOL FILTER [OPTION...]. It is slow, so the tests run side by side.
+check() {
+  local tool=$1 filter=$2 shards=8
+  shift 2
   seq 0 $((shards - 1)) | xargs -P $shards -I {} env GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX={} \
-    "${sanitizer[@]}" --tool racecheck "$@" "${unit_tests[@]}" --gtest_filter="$filter"
+    "${sanitizer[@]}" --tool "$tool" "$@" "$programs/unit_tests" --gtest_brief=1 --gtest_filter="$filter"
 }
 
 "$programs/halocline" devices --device gpu
-"${sanitizer[@]}" --tool memcheck "${unit_tests[@]}" --gtest_filter='*/gpu'
 
-# These repeat the same kernels for hundreds of steps, so only their first launches are checked.
-long='Convergence.*/gpu:ExactFlow.Held*/gpu:ExactFlow.Inviscid*/gpu:ExactFlow.Adaptive*/gpu:ExactFlow.Couette*/gpu'
-racecheck "*/gpu-LargeField.*:$long"
-racecheck "$long" --launch-count 150
+# Between them, these launch every kernel. The other tests repeat the same ones for hundreds of steps.
+kernels='MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
+kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
+check memcheck "$kernels:DirectSolve.*/gpu:LargeField.*/gpu"
+check racecheck "$kernels"
 
 for tool in memcheck racecheck; do
-  # NCCL probes for features with calls that fail, and its kernels are not ours to check.
-  mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no --kernel-name-exclude kns=nccl \
+  # NCCL probes for features with calls that fail.
+  mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
     "$programs/halocline" run inputs/channel.toml --device gpu --share-gpu --output "$output/$tool" \
-    --set 'grid.cells=[37,41,43]' --set time.steps=2
+    --set 'grid.cells=[37,41,43]' --set time.steps=2 --set time.implicit=z --set fluid.diffusivity=1 \
+    --set 'boundary={x="periodic", y_min.velocity=[0,"1+z*t",0], y_max="outflow", z_max="outflow"}'
 done

@@ -100,9 +100,10 @@ HALOCLINE_VECTORISED void visit_planes(const GridView<Real> grid, const Op op, R
         const Site site{{i, j, k}, {below, row.below[Y], row.below[Z]}, {above, row.above[Y], row.above[Z]}};
         tallies.add(i, op(grid, grid.spacings({i, j, k}), site));
       };
-      for (int i = 0; i < x.cells; i += std::max(1, x.cells - 1)) visit(i, x.source(i - 1), x.source(i + 1));
+      visit(0, x.source(-1), x.source(1));
       HALOCLINE_INDEPENDENT
       for (int i = 1; i < x.cells - 1; ++i) visit(i, i - 1, i + 1);
+      if (x.cells > 1) visit(x.cells - 1, x.cells - 2, x.source(x.cells));
     }
     partials[k] = tallies.take();
   }

@@ -24,6 +24,7 @@ class SplitBarrier {
  public:
   __device__ void expect(int threads) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(threads) : "memory");
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");  // for the copy engine to see it
   }
 
   __device__ void arrive() {

@@ -46,7 +46,7 @@ void place_faces(Axis& axis, int cells, double origin, const Node& size, const s
     const double s = static_cast<double>(i) / cells;
     axis.faces[i] = origin + length * (mapping && i > 0 && i < cells ? mapping(s) : s);
   }
-  const double round_off = 4 * std::numeric_limits<double>::epsilon() * (std::abs(origin) + length);
+  const double round_off = 32 * std::numeric_limits<double>::epsilon() * (std::abs(origin) + length);
   axis.symmetric =
       std::equal(axis.faces.begin(), axis.faces.end(), axis.faces.rbegin(), [&](double face, double image) {
         return std::abs((face - axis.faces.front()) - (axis.faces.back() - image)) <= round_off;

@@ -62,6 +62,18 @@ TEST(Case, ReadsFormulasConditionsAndDefaults) {
   EXPECT_EQ(setup.output.checkpoints_kept, 2);
 }
 
+TEST(Case, StretchedAxisIsKnownToMirror) {
+  for (int cells = 2; cells < 1100; cells += 29) {
+    for (const char* stretch : {"0.3", "1.6", "3.5", "(1 - cos(pi*s))/2", "(s + s^2)/2"}) {
+      const Axis axis =
+          parse({"grid.cells=[8,6," + std::to_string(cells) + "]", std::string("grid.stretch.z=") + stretch})
+              .grid.axes[Z];
+      EXPECT_EQ(axis.symmetric, std::string(stretch) != "(s + s^2)/2") << cells << " cells, " << stretch;
+      EXPECT_EQ(axis.width(0) == axis.width(cells - 1), axis.symmetric);
+    }
+  }
+}
+
 TEST(Case, TwoDimensionalCaseLiesInXAndZ) {
   const Case setup = parse_case(R"(
     grid = { cells = [4, 6], size = [1, 2] }

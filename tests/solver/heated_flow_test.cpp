@@ -62,6 +62,27 @@ TEST_P(HeatedFlow, PassiveTemperatureThatBlowsUpIsSeen) {
   EXPECT_TRUE(run(box, {"fluid.viscosity=0", "initial.temperature=x*y*z", "time={steps=60, dt=0.01}"}).clock.diverged);
 }
 
+// Short enough for tests/sanitize.sh.
+TEST_P(HeatedFlow, EveryKernelLeavesAFlowWithoutDivergence) {
+  for (int n = 0; n < 24; ++n) {
+    const bool is_flat = n / 12 == 1;
+    const char* rest = is_flat ? "" : ", 0";
+    const FlowOutcome outcome = run(fmt::format(
+        R"(
+      precision = '{0}'
+      grid = {{ cells = [{1}], size = [1, 1{2}] }}
+      fluid = {{ viscosity = 0.1, force = ['x*t', 't'{3}] {4} }}
+      initial.noise = 1
+      boundary = {{ x_min.velocity = ['1 + t*y', 'y'{3}], {5} }}
+      time = {{ steps = {6}, steady = 1e-9, implicit = '{7}' }})",
+        n % 2 == 0 ? "double" : "single", is_flat ? "131, 6" : "67, 5, 6", is_flat ? "" : ", 1", rest,
+        n / 2 % 2 == 0 ? "" : ", diffusivity = 1",
+        n % 3 == 0 ? fmt::format("x_max.velocity = ['1 + t/2', 0{}]", rest) : "x_max = 'outflow', y_max = 'outflow'",
+        n < 2 ? 10 : 1, std::array{"none", "z", "all"}[n / 4 % 3]));
+    EXPECT_LT(outcome.results.at("max_divergence"), n % 2 == 0 ? 1e-12 : 1e-3) << n;
+  }
+}
+
 TEST_P(HeatedFlow, SinglePrecisionFollowsDouble) {
   for (const char* mode : {"time.implicit=none", "time.implicit=z", "time.implicit=all"}) {
     std::vector<std::string> settings{
