@@ -1,5 +1,5 @@
 #include "kernels/cpu/sweep.hpp"
-#include "kernels/flow/open_ops.hpp"
+#include "kernels/flow/balance_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
 #include "kernels/formula_ops.hpp"
 

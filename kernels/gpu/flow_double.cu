@@ -1,4 +1,4 @@
-#include "kernels/flow/open_ops.hpp"
+#include "kernels/flow/balance_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
 #include "kernels/formula_ops.hpp"
 #include "kernels/gpu/sweep.cuh"

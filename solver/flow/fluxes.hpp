@@ -1,7 +1,7 @@
 // The balance of what enters and leaves the box, as far as the case alone decides it.
 #pragma once
 
-#include "kernels/flow/open_ops.hpp"
+#include "kernels/flow/balance_ops.hpp"
 #include "solver/case/case.hpp"
 
 namespace halocline {

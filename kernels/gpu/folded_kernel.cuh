@@ -1,0 +1,251 @@
+// A tiled FP64 matmul on the tensor cores that folds each line, and so does half the work of a general one.
+//
+// A block computes the even and the odd product of one tile together, so the butterfly happens in registers. There is
+// one block on each multiprocessor, and its stream of copies runs on from tile to tile.
+#pragma once
+
+#include "kernels/gpu/hopper.cuh"
+#include "kernels/matmul.hpp"
+
+namespace halocline::folded {
+
+/// A warp computes a square of this many lines and points, for each parity.
+inline constexpr int square = 32;
+inline constexpr int tile_lines = 4 * square;
+inline constexpr int tile_points = 2 * square;
+inline constexpr int warps = 8;
+inline constexpr int threads = 32 * warps;
+/// A slice is this many terms of the sum.
+inline constexpr int depth = 16;
+/// Slices in shared memory, and how many of them are on their way. The rest let the warps drift apart, so that one
+/// multiplies while another stores.
+inline constexpr int stages = 4;
+inline constexpr int ahead = 2;
+
+// Which factor of an mma the field is depends on its layout, so that every lane loads and stores neighbours in twos.
+//   Lines are   Left factor   Lane 4 g + t has the terms   the points     the lines
+//   rows        the matrix    2t, 2t + 1                   2g, 2g + 1     2t, 2t + 1
+//   columns     the field     t, t + 4                     2t, 2t + 1     2g, 2g + 1
+
+/// The matrix's part of a slice, in the order that the lanes read it.
+struct MatrixSlice {
+  Two<double> fragment[depth / 8][2][tile_points / 8][32];
+};
+
+/// The field's part keeps the order that global memory has, swizzled or padded so that the lanes read different banks.
+template <class Real, bool Rows>
+struct Stage {
+  static constexpr int pitch = Rows ? depth : tile_lines + 32 / sizeof(Real);
+  __device__ static int slot(int line, int k) { return Rows ? line * pitch + (k ^ line % 2 * 8) : k * pitch + line; }
+
+  MatrixSlice matrix;
+  Real field[2][(Rows ? tile_lines : depth) * pitch];  // points from the start of each line, and from its end
+};
+
+template <class Real>
+struct Product {
+  const MatrixSlice* matrix;  // [tile across][slice]
+  const Real* in;
+  Real* out;
+  int lines;
+  int in_stride;
+  int out_stride;
+  int size;
+  int used;
+  int slices;
+  int tiles_across;
+  int tiles;
+
+  /// Neighbouring blocks share their lines, which then come from the cache. The last tile moves back to stay whole.
+  __device__ int first_line(int tile) const { return min(tile / tiles_across * tile_lines, lines - tile_lines); }
+  __device__ int first_point(int tile) const { return tile % tiles_across * tile_points; }
+};
+
+#if __CUDA_ARCH__ >= 900
+
+/// One thread's share of the copies of all the block's tiles, slice after slice.
+template <class Real, bool Rows, int Vector>
+class Copier {
+  static constexpr int run = (Rows ? depth : tile_lines) / Vector;  // threads on consecutive addresses
+  static constexpr int runs = threads / run;
+
+ public:
+  __device__ explicit Copier(const Product<Real>& p) { begin_tile(p, blockIdx.x); }
+
+  __device__ bool is_done(const Product<Real>& p) const { return tile_ >= p.tiles; }
+
+  /// What lies past the middle of a line meets zeros in the matrix.
+  __device__ void start_next(const Product<Real>& p, Stage<Real, Rows>& stage, SplitBarrier& filled) {
+    if (threadIdx.x == 0) filled.copy_whole(&stage.matrix, matrix_, sizeof(MatrixSlice));
+    const int pitch = Rows ? p.size : p.in_stride;
+    unrolled<2>([&](auto end) {
+      Real* to = stage.field[end] + stage.slot(line(), k());
+      unrolled<(Rows ? tile_lines : depth) / runs>([&](auto r) {
+        copy_async<Vector * sizeof(Real)>(to + r * runs * stage.pitch, from_[end] + r * runs * pitch);
+      });
+      from_[end] += (end == 0 ? depth : -depth) * (Rows ? 1 : pitch);
+    });
+    filled.arrive_after_copies();
+    ++matrix_;
+    if (--slices_left_ == 0) begin_tile(p, tile_ + gridDim.x);
+  }
+
+ private:
+  __device__ static int line() { return Rows ? threadIdx.x / run : threadIdx.x % run * Vector; }
+  __device__ static int k() { return Rows ? threadIdx.x % run * Vector : threadIdx.x / run; }
+
+  __device__ void begin_tile(const Product<Real>& p, int tile) {
+    const int stride = Rows ? 1 : p.in_stride;
+    tile_ = tile;
+    slices_left_ = p.slices;
+    matrix_ = p.matrix + tile % p.tiles_across * p.slices;
+    from_[0] = p.in + line_start(p.first_line(tile) + line(), stride, p.size) + k() * stride;
+    from_[1] = from_[0] + (p.used - depth) * stride;
+  }
+
+  int tile_;
+  int slices_left_;
+  const MatrixSlice* matrix_;
+  const Real* from_[2];
+};
+
+/// A warp's part of a tile.
+template <class Real, Fold Kind, bool Rows>
+class WarpSums {
+  static constexpr int down = square / 16;
+  static constexpr int across = square / 8;
+
+ public:
+  /// Adds terms 8 * Octet to 8 * Octet + 7 of a slice.
+  template <int Octet>
+  __device__ void add(const Stage<Real, Rows>& stage) {
+    double field[2][4][2];  // by parity; a lane has eight of the square's values, which come in twos
+    unrolled<4>([&](auto n) {
+      unrolled<2>([&](auto end) { load_field<Octet, end, n>(stage, field[end][n]); });
+      if constexpr (Kind == Fold::input) unrolled<2>([&](auto e) { butterfly(field[0][n][e], field[1][n][e]); });
+    });
+    unrolled<2>([&](auto parity) {
+      double matrix[4][2];
+      unrolled<4>([&](auto n) {
+        const Two<double> two = stage.matrix.fragment[Octet][parity][warp_point() / 8 + n][threadIdx.x % 32];
+        matrix[n][0] = two.first, matrix[n][1] = two.second;
+      });
+      const auto& left = Rows ? matrix : field[parity];
+      const auto& right = Rows ? field[parity] : matrix;
+      unrolled<down * across>([&](auto step) {
+        constexpr int m = Rows ? step / across : step % down;
+        constexpr int n = Rows ? step % across : step / down;
+        mma_16x8x8(sum_[m][n][parity], {left[2 * m][0], left[2 * m][1], left[2 * m + 1][0], left[2 * m + 1][1]},
+                   right[n]);
+      });
+    });
+  }
+
+  template <int Vector, bool GivesRows>
+  __device__ void store(const Product<Real>& p, int tile) {
+    const int stride = GivesRows ? 1 : p.out_stride;
+    const int first_line = p.first_line(tile) + warp_line() + 2 * (Rows ? t() : g());
+    const int first_point = p.first_point(tile) + warp_point() + 2 * (Rows ? g() : t());
+    unrolled<(Rows ? across : down)>([&](auto l) {
+      const int line = first_line + (Rows ? 8 : 16) * l;
+      Real* const out[2] = {p.out + line_start(line, stride, p.size), p.out + line_start(line + 1, stride, p.size)};
+      unrolled<(Rows ? down : across)>([&](auto j) {
+        auto& [low, high] = sum_[Rows ? j : l][Rows ? l : j];
+        if constexpr (Kind == Fold::output) unrolled<4>([&](auto e) { butterfly(low[e], high[e]); });
+        store_square<Vector, GivesRows>(p, out, first_point + (Rows ? 16 : 8) * j, low, high);
+      });
+    });
+  }
+
+ private:
+  __device__ static int g() { return threadIdx.x % 32 / 4; }
+  __device__ static int t() { return threadIdx.x % 4; }
+  __device__ static int warp_line() { return threadIdx.x / 32 * square % tile_lines; }
+  __device__ static int warp_point() { return threadIdx.x / 32 * square / tile_lines * square; }
+
+  /// The far end of a line was copied as it lies, so its terms run backwards.
+  template <int Octet, int End, int N>
+  __device__ static void load_field(const Stage<Real, Rows>& stage, double (&values)[2]) {
+    const int k = 8 * Octet + (Rows ? 2 * t() : t() + 4 * (N % 2));
+    const Real* start =
+        stage.field[End] + stage.slot(warp_line() + (Rows ? g() : 2 * g()), End == 0 ? k : depth - k - (Rows ? 2 : 1));
+    const auto two = *reinterpret_cast<const Two<Real>*>(start + stage.slot(Rows ? 8 * N : 16 * (N / 2), 0));
+    values[Rows ? End : 0] = two.first;
+    values[Rows ? 1 - End : 1] = two.second;
+  }
+
+  /// Two points of two lines, and their images.
+  template <int Vector, bool GivesRows>
+  __device__ static void store_square(const Product<Real>& p, Real* const (&out)[2], int point, const double (&low)[4],
+                                      const double (&high)[4]) {
+    const int stride = GivesRows ? 1 : p.out_stride;
+    const int image = p.used - 1 - point;
+    const auto at = [](const double(&sum)[4], int line, int j) {
+      return static_cast<Real>(sum[Rows ? 2 * j + line : 2 * line + j]);
+    };
+    const auto two = [](Real* place) -> Two<Real>& { return *reinterpret_cast<Two<Real>*>(place); };
+    if (Vector == 1 || point + 1 == image) {
+      unrolled<4>([&](auto e) {
+        constexpr int line = e / 2;
+        constexpr int j = e % 2;
+        if (point + j <= image - j) out[line][(point + j) * stride] = at(low, line, j);
+        if (point + j < image - j) out[line][(image - j) * stride] = at(high, line, j);
+        if (point + j == 0 && p.used < p.size) out[line][p.used * stride] = 0;
+      });
+    } else if (point < image) {
+      unrolled<2>([&](auto e) {
+        if constexpr (GivesRows) {
+          two(out[e] + point) = {at(low, e, 0), at(low, e, 1)};
+          two(out[e] + image - 1) = {at(high, e, 1), at(high, e, 0)};
+        } else {
+          two(out[0] + (point + e) * stride) = {at(low, 0, e), at(low, 1, e)};
+          two(out[0] + (image - e) * stride) = {at(high, 0, e), at(high, 1, e)};
+        }
+      });
+    }
+  }
+
+  double sum_[down][across][2][4] = {};
+};
+
+#endif
+
+template <class Real, Fold Kind, bool Rows, int Vector>
+__global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] const Product<Real> p) {
+#if __CUDA_ARCH__ >= 900
+  extern __shared__ Two<double> shared[];
+  __shared__ SplitBarrier filled[stages];
+  __shared__ SplitBarrier emptied[stages];
+  auto* ring = reinterpret_cast<Stage<Real, Rows>*>(shared);
+  if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(warps);
+  __syncthreads();
+
+  Copier<Real, Rows, Vector> copier(p);
+  const auto fetch = [&](unsigned step) {
+    if (copier.is_done(p)) return;
+    if (step >= stages) emptied[step % stages].wait(step / stages - 1);
+    copier.start_next(p, ring[step % stages], filled[step % stages]);
+  };
+#pragma unroll 1
+  for (int step = 0; step < ahead; ++step) fetch(step);
+  unsigned step = 0;
+  for (int tile = blockIdx.x; tile < p.tiles; tile += gridDim.x) {
+    WarpSums<Real, Kind, Rows> sums;
+    for (int slice = 0; slice < p.slices; ++slice, ++step) {
+      filled[step % stages].wait(step / stages);
+      sums.template add<0>(ring[step % stages]);
+      fetch(step + ahead);
+      sums.template add<1>(ring[step % stages]);
+      __syncwarp();
+      if (threadIdx.x % 32 == 0) emptied[step % stages].arrive();
+    }
+    if (p.out_stride == 1) {
+      sums.template store<Vector, true>(p, tile);
+    } else {
+      sums.template store<Vector, false>(p, tile);
+    }
+  }
+#endif
+}
+
+}  // namespace halocline::folded
