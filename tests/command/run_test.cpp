@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "solver/io/hdf5.hpp"
 #include "tests/support/command_test.hpp"
 
@@ -127,8 +129,9 @@ TEST_F(Command, SaysOnceWhatImplicitDiffusionWouldGain) {
 
 TEST_F(Command, HeatedRunLeavesItsTemperatureAndWallResults) {
   for (const std::string precision : {"double", "single"}) {
-    run("inputs/heated_cavity.toml --set grid.cells=[64,64] --set time.steps=0 --set precision=" + precision +
-        " --output " + precision);
+    run(fmt::format(
+        "inputs/heated_cavity.toml --set grid.cells=[64,64] --set time.steps=0 --set precision={0} --output {0}",
+        precision));
     EXPECT_THAT(Hdf5Reader(folder / precision / "fields/00000000.h5").dataset_names(),
                 ElementsAre("T", "p", "u", "v", "x", "y"));
     const nlohmann::json results = summary(precision).at("results");

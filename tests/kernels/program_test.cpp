@@ -43,7 +43,7 @@ TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
 
 TEST(Program, RefusesAFormulaDeeperThanItsStack) {
   std::string text = "t";
-  for (int n = 0; n < Program::max_depth; ++n) text = "sin(t) + t*(" + text + ")";
+  for (int n = 0; n < Program::max_depth; ++n) text.insert(0, "sin(t) + t*(").append(")");
   EXPECT_THAT([&] { formula_of(text).instructions(); }, testing::ThrowsMessage<BadFormula>(testing::HasSubstr("nest")));
 }
 

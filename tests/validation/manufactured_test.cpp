@@ -190,7 +190,7 @@ class Manufactured : public FlowTest {
       return world.max(largest);
     };
     for (const std::string& mode : modes)
-      expect_second_order(name + ", " + mode, time_error(in(16, mode)), time_error(in(32, mode)));
+      expect_second_order(fmt::format("{}, {}", name, mode), time_error(in(16, mode)), time_error(in(32, mode)));
   }
 };
 ON_EACH_DEVICE(Manufactured);
