@@ -11,8 +11,6 @@ namespace halocline::folded {
 
 /// A warp computes a square of this many lines and points, for each parity.
 inline constexpr int square = 32;
-inline constexpr int tile_lines = 4 * square;
-inline constexpr int tile_points = 2 * square;
 inline constexpr int warps = 8;
 inline constexpr int threads = 32 * warps;
 /// A slice is this many terms of the sum.
@@ -22,29 +20,37 @@ inline constexpr int depth = 16;
 inline constexpr int stages = 4;
 inline constexpr int ahead = 2;
 
+/// The warps' squares make a tile of 64 or 128 points. A wide one is faster, since more of it comes through the copy
+/// engine, but may overhang further.
+HALOCLINE_HD constexpr int lines_of_tile(int points) { return warps * square * square / points; }
+
 // Which factor of an mma the field is depends on its layout, so that every lane loads and stores neighbours in twos.
 //   Lines are   Left factor   Lane 4 g + t has the terms   the points     the lines
 //   rows        the matrix    2t, 2t + 1                   2g, 2g + 1     2t, 2t + 1
 //   columns     the field     t, t + 4                     2t, 2t + 1     2g, 2g + 1
 
 /// The matrix's part of a slice, in the order that the lanes read it.
+template <int Points>
 struct MatrixSlice {
-  Two<double> fragment[depth / 8][2][tile_points / 8][32];
+  Two<double> fragment[depth / 8][2][Points / 8][32];
 };
 
 /// The field's part keeps the order that global memory has, swizzled or padded so that the lanes read different banks.
-template <class Real, bool Rows>
+template <class Real, int Points, bool Rows>
 struct Stage {
+  static constexpr int tile_lines = lines_of_tile(Points);
   static constexpr int pitch = Rows ? depth : tile_lines + 32 / sizeof(Real);
   __device__ static int slot(int line, int k) { return Rows ? line * pitch + (k ^ line % 2 * 8) : k * pitch + line; }
 
-  MatrixSlice matrix;
+  MatrixSlice<Points> matrix;
   Real field[2][(Rows ? tile_lines : depth) * pitch];  // points from the start of each line, and from its end
 };
 
-template <class Real>
+template <class Real, int Points>
 struct Product {
-  const MatrixSlice* matrix;  // [tile across][slice]
+  static constexpr int tile_lines = lines_of_tile(Points);
+
+  const MatrixSlice<Points>* matrix;  // [tile across][slice]
   const Real* in;
   Real* out;
   int lines;
@@ -58,25 +64,26 @@ struct Product {
 
   /// Neighbouring blocks share their lines, which then come from the cache. The last tile moves back to stay whole.
   __device__ int first_line(int tile) const { return min(tile / tiles_across * tile_lines, lines - tile_lines); }
-  __device__ int first_point(int tile) const { return tile % tiles_across * tile_points; }
+  __device__ int first_point(int tile) const { return tile % tiles_across * Points; }
 };
 
 #if __CUDA_ARCH__ >= 900
 
 /// One thread's share of the copies of all the block's tiles, slice after slice.
-template <class Real, bool Rows, int Vector>
+template <class Real, int Points, bool Rows, int Vector>
 class Copier {
+  static constexpr int tile_lines = lines_of_tile(Points);
   static constexpr int run = (Rows ? depth : tile_lines) / Vector;  // threads on consecutive addresses
   static constexpr int runs = threads / run;
 
  public:
-  __device__ explicit Copier(const Product<Real>& p) { begin_tile(p, blockIdx.x); }
+  __device__ explicit Copier(const Product<Real, Points>& p) { begin_tile(p, blockIdx.x); }
 
-  __device__ bool is_done(const Product<Real>& p) const { return tile_ >= p.tiles; }
+  __device__ bool is_done(const Product<Real, Points>& p) const { return tile_ >= p.tiles; }
 
   /// What lies past the middle of a line meets zeros in the matrix.
-  __device__ void start_next(const Product<Real>& p, Stage<Real, Rows>& stage, SplitBarrier& filled) {
-    if (threadIdx.x == 0) filled.copy_whole(&stage.matrix, matrix_, sizeof(MatrixSlice));
+  __device__ void start_next(const Product<Real, Points>& p, Stage<Real, Points, Rows>& stage, SplitBarrier& filled) {
+    if (threadIdx.x == 0) filled.copy_whole(&stage.matrix, matrix_, sizeof stage.matrix);
     const int pitch = Rows ? p.size : p.in_stride;
     unrolled<2>([&](auto end) {
       Real* to = stage.field[end] + stage.slot(line(), k());
@@ -94,7 +101,7 @@ class Copier {
   __device__ static int line() { return Rows ? threadIdx.x / run : threadIdx.x % run * Vector; }
   __device__ static int k() { return Rows ? threadIdx.x % run * Vector : threadIdx.x / run; }
 
-  __device__ void begin_tile(const Product<Real>& p, int tile) {
+  __device__ void begin_tile(const Product<Real, Points>& p, int tile) {
     const int stride = Rows ? 1 : p.in_stride;
     tile_ = tile;
     slices_left_ = p.slices;
@@ -105,20 +112,21 @@ class Copier {
 
   int tile_;
   int slices_left_;
-  const MatrixSlice* matrix_;
+  const MatrixSlice<Points>* matrix_;
   const Real* from_[2];
 };
 
 /// A warp's part of a tile.
-template <class Real, Fold Kind, bool Rows>
+template <class Real, int Points, Fold Kind, bool Rows>
 class WarpSums {
+  static constexpr int tile_lines = lines_of_tile(Points);
   static constexpr int down = square / 16;
   static constexpr int across = square / 8;
 
  public:
   /// Adds terms 8 * Octet to 8 * Octet + 7 of a slice.
   template <int Octet>
-  __device__ void add(const Stage<Real, Rows>& stage) {
+  __device__ void add(const Stage<Real, Points, Rows>& stage) {
     double field[2][4][2];  // by parity; a lane has eight of the square's values, which come in twos
     unrolled<4>([&](auto n) {
       unrolled<2>([&](auto end) { load_field<Octet, end, n>(stage, field[end][n]); });
@@ -142,7 +150,7 @@ class WarpSums {
   }
 
   template <int Vector, bool GivesRows>
-  __device__ void store(const Product<Real>& p, int tile) {
+  __device__ void store(const Product<Real, Points>& p, int tile) {
     const int stride = GivesRows ? 1 : p.out_stride;
     const int first_line = p.first_line(tile) + warp_line() + 2 * (Rows ? t() : g());
     const int first_point = p.first_point(tile) + warp_point() + 2 * (Rows ? g() : t());
@@ -165,7 +173,7 @@ class WarpSums {
 
   /// The far end of a line was copied as it lies, so its terms run backwards.
   template <int Octet, int End, int N>
-  __device__ static void load_field(const Stage<Real, Rows>& stage, double (&values)[2]) {
+  __device__ static void load_field(const Stage<Real, Points, Rows>& stage, double (&values)[2]) {
     const int k = 8 * Octet + (Rows ? 2 * t() : t() + 4 * (N % 2));
     const Real* start =
         stage.field[End] + stage.slot(warp_line() + (Rows ? g() : 2 * g()), End == 0 ? k : depth - k - (Rows ? 2 : 1));
@@ -176,8 +184,8 @@ class WarpSums {
 
   /// Two points of two lines, and their images.
   template <int Vector, bool GivesRows>
-  __device__ static void store_square(const Product<Real>& p, Real* const (&out)[2], int point, const double (&low)[4],
-                                      const double (&high)[4]) {
+  __device__ static void store_square(const Product<Real, Points>& p, Real* const (&out)[2], int point,
+                                      const double (&low)[4], const double (&high)[4]) {
     const int stride = GivesRows ? 1 : p.out_stride;
     const int image = p.used - 1 - point;
     const auto at = [](const double(&sum)[4], int line, int j) {
@@ -210,17 +218,17 @@ class WarpSums {
 
 #endif
 
-template <class Real, Fold Kind, bool Rows, int Vector>
-__global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] const Product<Real> p) {
+template <class Real, int Points, Fold Kind, bool Rows, int Vector>
+__global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] const Product<Real, Points> p) {
 #if __CUDA_ARCH__ >= 900
   extern __shared__ Two<double> shared[];
   __shared__ SplitBarrier filled[stages];
   __shared__ SplitBarrier emptied[stages];
-  auto* ring = reinterpret_cast<Stage<Real, Rows>*>(shared);
+  auto* ring = reinterpret_cast<Stage<Real, Points, Rows>*>(shared);
   if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(warps);
   __syncthreads();
 
-  Copier<Real, Rows, Vector> copier(p);
+  Copier<Real, Points, Rows, Vector> copier(p);
   const auto fetch = [&](unsigned step) {
     if (copier.is_done(p)) return;
     if (step >= stages) emptied[step % stages].wait(step / stages - 1);
@@ -230,7 +238,7 @@ __global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] c
   for (int step = 0; step < ahead; ++step) fetch(step);
   unsigned step = 0;
   for (int tile = blockIdx.x; tile < p.tiles; tile += gridDim.x) {
-    WarpSums<Real, Kind, Rows> sums;
+    WarpSums<Real, Points, Kind, Rows> sums;
     for (int slice = 0; slice < p.slices; ++slice, ++step) {
       filled[step % stages].wait(step / stages);
       sums.template add<0>(ring[step % stages]);

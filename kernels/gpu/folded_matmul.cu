@@ -10,22 +10,34 @@ using namespace folded;
 
 namespace {
 
-int tiles_of(const LineMatrix& matrix, Lines lines) {
-  return static_cast<int>(ceil_div(lines.count, tile_lines) * ceil_div(matrix.half(), tile_points));
+constexpr int narrow = 64;
+constexpr int wide = 128;
+
+int points_of_tile(const LineMatrix& matrix) {
+  return round_up(matrix.half(), wide) == round_up(matrix.half(), narrow) ? wide : narrow;
 }
 
-std::vector<MatrixSlice> slices_of(const LineMatrix& matrix, bool rows) {
-  std::vector<MatrixSlice> slices;
-  for (int first_point = 0; first_point < matrix.half(); first_point += tile_points) {
+int tiles_of(const LineMatrix& matrix, Lines lines) {
+  const int points = points_of_tile(matrix);
+  return static_cast<int>(ceil_div(lines.count, lines_of_tile(points)) * ceil_div(matrix.half(), points));
+}
+
+template <class Real, int Points>
+constexpr std::size_t shared_bytes = stages * sizeof(Stage<Real, Points, false>);
+
+template <int Points>
+std::vector<MatrixSlice<Points>> slices_of(const LineMatrix& matrix, bool rows) {
+  std::vector<MatrixSlice<Points>> slices;
+  for (int first_point = 0; first_point < matrix.half(); first_point += Points) {
     for (int first_term = 0; first_term < matrix.half(); first_term += depth) {
-      MatrixSlice& slice = slices.emplace_back();
+      MatrixSlice<Points>& slice = slices.emplace_back();
       // n counts the twos in which a lane takes its values.
-      for (int item = 0; item < depth / 8 * 2 * tile_points / 8 * 32; ++item) {
+      for (int item = 0; item < depth / 8 * 2 * Points / 8 * 32; ++item) {
         const int t = item % 4;
         const int g = item / 4 % 8;
-        const int n = item / 32 % (tile_points / 8);
-        const int parity = item / (4 * tile_points) % 2;
-        const int octet = item / (8 * tile_points);
+        const int n = item / 32 % (Points / 8);
+        const int parity = item / (4 * Points) % 2;
+        const int octet = item / (8 * Points);
         const auto entry = [&](int e) {
           return matrix.half_entry(parity, first_point + (rows ? n / 2 * 16 + 2 * g + e : 8 * n + g),
                                    first_term + 8 * octet + (rows ? 2 * t + n % 2 : t + 4 * e));
@@ -37,12 +49,12 @@ std::vector<MatrixSlice> slices_of(const LineMatrix& matrix, bool rows) {
   return slices;
 }
 
-template <class Real>
+template <class Real, int Points>
 class FoldedMatmul final : public Matmul<Real> {
  public:
   FoldedMatmul(Gpu& gpu, const LineMatrix& matrix, Lines lines)
       : gpu_(gpu),
-        matrix_(gpu, slices_of(matrix, lines.in_stride == 1)),
+        matrix_(gpu, slices_of<Points>(matrix, lines.in_stride == 1)),
         kernel_(matrix.fold == Fold::input ? choose<Fold::input>(matrix, lines) : choose<Fold::output>(matrix, lines)) {
     product_ = {matrix_.data(),
                 nullptr,
@@ -53,7 +65,7 @@ class FoldedMatmul final : public Matmul<Real> {
                 matrix.size,
                 matrix.used,
                 ceil_div(matrix.half(), depth),
-                ceil_div(matrix.half(), tile_points),
+                ceil_div(matrix.half(), Points),
                 tiles_of(matrix, lines)};
   }
 
@@ -61,11 +73,11 @@ class FoldedMatmul final : public Matmul<Real> {
     product_.in = in;
     product_.out = out;
     const int blocks = std::min(product_.tiles, gpu_.multiprocessors());
-    launch(gpu_, kernel_, {blocks, threads, stages * sizeof(Stage<Real, false>)}, product_);
+    launch(gpu_, kernel_, {blocks, threads, shared_bytes<Real, Points>}, product_);
   }
 
  private:
-  using Kernel = void (*)(Product<Real>);
+  using Kernel = void (*)(Product<Real, Points>);
 
   template <Fold Kind>
   static Kernel choose(const LineMatrix& matrix, Lines lines) {
@@ -73,37 +85,37 @@ class FoldedMatmul final : public Matmul<Real> {
     const int row = std::max(lines.in_stride, lines.out_stride);
     const bool in_twos = matrix.used == matrix.size && matrix.size % 2 == 0 && (row == 1 || row % 2 == 0);
     if (lines.in_stride == 1) {
-      return in_twos ? multiply_folded<Real, Kind, true, 2> : multiply_folded<Real, Kind, true, 1>;
+      return in_twos ? multiply_folded<Real, Points, Kind, true, 2> : multiply_folded<Real, Points, Kind, true, 1>;
     }
-    return in_twos ? multiply_folded<Real, Kind, false, 2> : multiply_folded<Real, Kind, false, 1>;
+    return in_twos ? multiply_folded<Real, Points, Kind, false, 2> : multiply_folded<Real, Points, Kind, false, 1>;
   }
 
   Gpu& gpu_;
-  Buffer<Gpu, MatrixSlice> matrix_;
+  Buffer<Gpu, MatrixSlice<Points>> matrix_;
   Kernel kernel_;
-  Product<Real> product_;
+  Product<Real, Points> product_;
 };
 
 }  // namespace
 
 bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
-  if (matrix.fold == Fold::none || matrix.used < depth || lines.count < tile_lines) return false;
+  if (matrix.fold == Fold::none || matrix.used < depth || lines.count < lines_of_tile(narrow)) return false;
   cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, multiply_folded<double, Fold::input, true, 2>), "inspect a kernel");
-  return kernel.ptxVersion >= 90 &&
-         gpu.max_shared_bytes() >= kernel.sharedSizeBytes + stages * sizeof(Stage<double, false>);
+  check(cudaFuncGetAttributes(&kernel, multiply_folded<double, narrow, Fold::input, true, 2>), "inspect a kernel");
+  return kernel.ptxVersion >= 90 && gpu.max_shared_bytes() >= kernel.sharedSizeBytes + shared_bytes<double, narrow>;
 }
 
 // As matmul_bench measures it on an H100.
 bool folding_pays(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   // Short lines fill half a tile at most, and win only while the field stays in the cache.
-  if (matrix.half() <= tile_points / 2) return lines.count * matrix.size <= 1 << 21;
+  if (matrix.half() <= narrow / 2) return lines.count * matrix.size <= 1 << 21;
   return tiles_of(matrix, lines) > gpu.multiprocessors() / 2;
 }
 
 template <class Real>
 std::unique_ptr<Matmul<Real>> plan_folded_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
-  return std::make_unique<FoldedMatmul<Real>>(gpu, matrix, lines);
+  if (points_of_tile(matrix) == wide) return std::make_unique<FoldedMatmul<Real, wide>>(gpu, matrix, lines);
+  return std::make_unique<FoldedMatmul<Real, narrow>>(gpu, matrix, lines);
 }
 
 template std::unique_ptr<Matmul<float>> plan_folded_matmul(Gpu&, const LineMatrix&, Lines);

@@ -25,7 +25,7 @@ void benchmark(const std::vector<int>& sizes, Index cells, int pause) {
   Gpu gpu(0);
   const Buffer<Gpu, Real> in(gpu, random_values<Real>(cells));
   const Buffer<Gpu, Real> out(gpu, cells);
-  // A card that multiplies without a break hits its power limit, and slows down. In a step it does not.
+  // A card that multiplies without a break hits its power limit, and slows down. A step gives it breaks.
   const auto milliseconds = [&](const std::unique_ptr<Matmul<Real>>& matmul) {
     constexpr int batch = 4;
     return median_of(5, [&] {
