@@ -225,7 +225,7 @@ __global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] c
   __shared__ SplitBarrier filled[stages];
   __shared__ SplitBarrier emptied[stages];
   auto* ring = reinterpret_cast<Stage<Real, Points, Rows>*>(shared);
-  if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(warps);
+  if (threadIdx.x < stages) filled[threadIdx.x].expect(threads), emptied[threadIdx.x].expect(threads);
   __syncthreads();
 
   Copier<Real, Points, Rows, Vector> copier(p);
@@ -244,8 +244,7 @@ __global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] c
       sums.template add<0>(ring[step % stages]);
       fetch(step + ahead);
       sums.template add<1>(ring[step % stages]);
-      __syncwarp();
-      if (threadIdx.x % 32 == 0) emptied[step % stages].arrive();
+      emptied[step % stages].arrive();
     }
     if (p.out_stride == 1) {
       sums.template store<Vector, true>(p, tile);
