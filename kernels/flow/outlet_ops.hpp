@@ -59,6 +59,7 @@ struct BeginOutletStage {
   const FlowControl* control;
   GatheredTally<OutletSums> measured;
   FaceValues area;
+  FaceValues least_speed;
   int stage;
 
   HALOCLINE_HD void operator()(Index /*item*/) const {
@@ -68,7 +69,7 @@ struct BeginOutletStage {
       const auto [flux, speed, energy, pressure] = sums.part[f].value;
       Outlet& outlet = open->outlet[f];
       // The speed beside it opens an outlet that has no net flux, such as the top of a plume.
-      outlet.speed = std::fmax(flux, speed / 2) / area[f];
+      outlet.speed = std::fmax(std::fmax(flux, speed / 2) / area[f], least_speed[f]);
       outlet.head_impulse = control->clock.dt * ((weights.gamma * energy + weights.span() * pressure) / area[f] +
                                                  weights.zeta * outlet.head);
       outlet.head = energy / area[f];

@@ -78,8 +78,9 @@ class Flow final : public Model {
       state.scalars[impulse_name(c)] = control.impulse[c];
       if (is_implicit()) state.scalars[bulk_force_name(c)] = control.bulk_force[c];
     }
-    if (is_implicit())
+    if (is_implicit()) {
       state.fields.push_back({"p", flow_.pressure.source(0), std::nullopt, std::nullopt, case_.is_single});
+    }
     open_faces_.save(current_, state);
     return state;
   }

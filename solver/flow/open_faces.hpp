@@ -40,13 +40,19 @@ class OpenFaces {
     const FlowView<Real> view = boundary_.view(from);
     const Real* pressure = flow_.memory.pressure_fields > 0 ? flow_.pressure[0] : nullptr;
     FaceValues areas;
-    for (int f = 0; f < face_count; ++f) areas[f] = case_.grid.area({f / 2, f % 2});
+    FaceValues least_speeds;
+    for (int f = 0; f < face_count; ++f) {
+      areas[f] = case_.grid.area({f / 2, f % 2});
+      least_speeds[f] = viscous_speed(case_, {f / 2, f % 2});
+    }
     for (const Face face : outlets_) {
       for_each(backend_, boundary_.points(face), MeasureOutlet<Real>{view, face, pressure},
                &outlet_sums_.mine()->part[face.index()]);
     }
     outlet_sums_.start();
-    for_each(backend_, 1, BeginOutletStage{control_.data(), flow_.control.data(), outlet_sums_.finish(), areas, stage});
+    for_each(
+        backend_, 1,
+        BeginOutletStage{control_.data(), flow_.control.data(), outlet_sums_.finish(), areas, least_speeds, stage});
     for (const Face face : outlets_) {
       for_each(backend_, boundary_.points(face),
                AdvanceOutlet<Real>{view, face, control_.data(), stage, case_.fluid.viscosity, carried(to, face),
@@ -110,8 +116,9 @@ class OpenFaces {
     sums_.start();
     if (outlets_.size() > 1) {
       PressureMoments<Real> moments{divergence, {}};
-      for (int f = 0; f < face_count; ++f)
+      for (int f = 0; f < face_count; ++f) {
         moments.weights[f] = weights_[f].data() + (f / 2 == Z ? flow_.slab.planes.begin : 0);
+      }
       for_each_cell(backend_, grid, moments, moments_.mine());
       moments_.start();
     }

@@ -81,6 +81,14 @@ double squared_rate_per_force(const Grid& grid, int component) {
   return grid.axes[component].is_flat() ? 0 : 1 / grid.axes[component].min_width();
 }
 
+double viscous_speed(const Case& setup, Face outlet) {
+  double width = unlimited;
+  for (const Face side : setup.grid.faces()) {
+    if (side.axis != outlet.axis) width = std::min(width, setup.grid.axes[side.axis].length());
+  }
+  return 2 * std::numbers::pi * setup.fluid.viscosity / width;
+}
+
 StepRule step_rule(const Case& setup, Implicit implicit, double driven_rate) {
   StepRule rule{setup.time.dt.value_or(0), setup.time.cfl, setup.time.max_dt, driven_rate, setup.time.end};
   double longest = 0;

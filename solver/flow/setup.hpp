@@ -22,6 +22,9 @@ Physics<Real> physics_of(const Case& setup, Implicit implicit);
 double rate_per_speed(const Grid& grid, int component, std::optional<Face> face = std::nullopt);
 double squared_rate_per_force(const Grid& grid, int component);
 
+/// The speed at which an outlet must carry its values out, to settle as fast as a creeping flow beside it.
+double viscous_speed(const Case& setup, Face outlet);
+
 /// `driven_rate` is that of the boundary values and forces that do not depend on time.
 StepRule step_rule(const Case& setup, Implicit implicit, double driven_rate);
 

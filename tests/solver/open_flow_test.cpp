@@ -82,6 +82,15 @@ TEST_P(OpenFlow, BackflowBringsNoEnergy) {
   }
 }
 
+TEST_P(OpenFlow, CreepingFlowSettlesAtTheOutletAsSoonAsInside) {
+  const std::string profile = "6e-3*y*(1 - y)";
+  for (const char* mode : {"time.implicit=none", "time.implicit=y", "time.implicit=all"}) {
+    const FlowOutcome outcome = run(channel, {mode, "fluid.viscosity=1", "boundary.x_max=outflow",
+                                              "boundary.x_min.velocity=['" + profile + "', 0]"});
+    EXPECT_LT(error(outcome, "u", profile), 1e-5) << mode;
+  }
+}
+
 // Creeping flow divides as the inverse of each branch's length.
 TEST_P(OpenFlow, OutletsShareTheFlowByTheirResistance) {
   for (const char* mode : {"time.implicit=y", "time.implicit=all"}) {
