@@ -42,8 +42,6 @@ class FieldSet {
   Real* operator[](int field) const { return storage_.data() + layout_.offset(field); }
   std::span<Real> scratch() const { return storage_.span(); }
 
-  const FieldLayout& layout() const { return layout_; }
-
   /// Returns the largest magnitude among this rank's values.
   double fill(int field, const PlaneSource& source) const {
     double largest = 0;
