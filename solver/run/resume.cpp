@@ -60,8 +60,10 @@ Origin from_named_checkpoint(const Case& setup, const OutputFolder& folder, cons
   if (!std::filesystem::is_regular_file(path)) {
     throw BadInput(fmt::format("--restart {} must be a checkpoint file, and there is none", path.string()));
   }
+  const bool is_in_folder = std::ranges::any_of(
+      folder.files(checkpoints), [&](const auto& file) { return std::filesystem::equivalent(file.second, path); });
   Origin origin;
-  go_on_from(path, false, setup, origin);
+  go_on_from(path, is_in_folder && !overwrite, setup, origin);
   const Path own = folder.file(checkpoints, origin.last_kept_step);
   if (std::filesystem::exists(own) && std::filesystem::equivalent(own, path)) {
     const bool is_newest = folder.files(checkpoints).rbegin()->second == own &&
@@ -70,11 +72,7 @@ Origin from_named_checkpoint(const Case& setup, const OutputFolder& folder, cons
     return origin;
   }
   if (folder.has_run() && !overwrite) refuse(folder.root(), "a run already, which goes on if --restart is left out");
-  for (const auto& [step, other] : folder.files(checkpoints)) {
-    if (std::filesystem::equivalent(other, path)) {
-      throw BadInput("--overwrite would discard --restart " + path.string());
-    }
-  }
+  if (is_in_folder) throw BadInput("--overwrite would discard --restart " + path.string());
   origin.last_kept_step = -1;
   return origin;
 }

@@ -186,6 +186,7 @@ TEST_F(Resume, RunTakesOnATemperatureAndOtherMethodsButLosesNone) {
   EXPECT_NEAR(summary("out").at("results").at("mean_temperature"), 3, 1e-6);
   EXPECT_LT(summary("out").at("results").at("max_divergence"), 1e-12);
   expect_refused(to_step(8), "a temperature");
+  expect_refused(to_step(8) + "--restart out/checkpoints/00000006.h5", "a temperature");
 }
 
 TEST_F(Resume, OverwriteDiscardsOnlyTheRunsOwnFiles) {
