@@ -23,11 +23,9 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_threads / Tile::
     const Cell corner{tile % tiles_x * Tile::width, tile / tiles_x * Tile::height, planes.begin};
     const Cell first{corner[X] + own_cell.x, corner[Y] + own_cell.y, planes.begin};
     const bool inside = first[X] < grid.axis[X].cells && first[Y] < grid.axis[Y].cells;
+    constants.load(flow, corner);
     TileLoader<Real, Tile, false> own(grid, corner);
     TileLoader<Real, Tile, true> rim(grid, corner);
-    own.load_first(flow, corner);
-    rim.load_first(flow, corner);
-    constants.load(flow, corner);
     Prefetcher<Real, Tile, Op> prefetcher(flow, op, corner);
     __syncthreads();
 
@@ -44,6 +42,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_threads / Tile::
       rim.apply_walls(flow, corner, k, ring + Tile::plane(k));
     };
 
+    load(-1);
     Index offset = grid.offset(first);
 #pragma unroll 1
     for (int k = -2; k < planes.size(); ++k) {

@@ -95,12 +95,6 @@ class TileLoader {
       : at_side_wall_(grid.axis[X].is_wall_face(corner[X] + cell().x) ||
                       grid.axis[Y].is_wall_face(corner[Y] + cell().y)) {}
 
-  /// The plane below the corner's. It needs no constants, and so flies beside their loads.
-  __device__ void load_first(const FlowView<Real>& flow, Cell corner) {
-    const Cell at = Tile::in_grid(flow.grid, corner, cell());
-    if (has_cell()) stored_.load(flow.template level<Tile::fields>(corner[Z] - 1), flow.column(at[X], at[Y]));
-  }
-
   __device__ void load(const TileConstants<Real, Tile>& constants, const Level<Real, Tile::fields>& level) {
     if (has_cell()) stored_.load(level, constants.column[(Rim ? Tile::threads : 0) + threadIdx.x]);
   }
