@@ -1,6 +1,6 @@
 // A tiled FP64 matmul on the tensor cores that folds each line, and so does half the work of a general one.
 //
-// A block computes the even and the odd product of one tile together, so the butterfly happens in registers. There is
+// A block computes the even and the odd product of one tile together, so the butterflies happen in registers. There is
 // one block on each multiprocessor, and its stream of copies runs on from tile to tile.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace halocline::folded {
 
-/// A warp computes a square of this many lines and points, for each parity.
+/// A warp computes two squares of this many lines and points.
 inline constexpr int square = 32;
 inline constexpr int warps = 8;
 inline constexpr int threads = 32 * warps;
@@ -18,11 +18,23 @@ inline constexpr int depth = 16;
 /// Slices in shared memory, and how many of them are on their way. The rest let the warps drift apart, so that one
 /// multiplies while another stores.
 inline constexpr int stages = 4;
-inline constexpr int ahead = 2;
+inline constexpr int ahead = 3;
 
 /// The warps' squares make a tile of 64 or 128 points. A wide one is faster, since more of it comes through the copy
 /// engine, but may overhang further.
 HALOCLINE_HD constexpr int lines_of_tile(int points) { return warps * square * square / points; }
+
+/// Even results count from the start of a line, and odd ones from its end.
+struct Square {
+  int parity;
+  int first_point;  // in the tile
+};
+
+/// Square 0 or 1 of the warps in a column of the tile. A butterfly on the output needs both parities in one warp. On
+/// the input, a warp that keeps to one parity does only half of each butterfly.
+HALOCLINE_HD constexpr Square square_of(Fold fold, int column, int which) {
+  return fold == Fold::output ? Square{which, square * column} : Square{column % 2, square * (column / 2 * 2 + which)};
+}
 
 // Which factor of an mma the field is depends on its layout, so that every lane loads and stores neighbours in twos.
 //   Lines are   Left factor   Lane 4 g + t has the terms   the points     the lines
@@ -32,7 +44,7 @@ HALOCLINE_HD constexpr int lines_of_tile(int points) { return warps * square * s
 /// The matrix's part of a slice, in the order that the lanes read it.
 template <int Points>
 struct MatrixSlice {
-  Two<double> fragment[depth / 8][2][Points / 8][32];
+  Two<double> fragment[depth / 8][2][Points / square][square / 8][32];  // [octet][which][column][two][lane]
 };
 
 /// The field's part keeps the order that global memory has, swizzled or padded so that the lanes read different banks.
@@ -127,23 +139,21 @@ class WarpSums {
   /// Adds terms 8 * Octet to 8 * Octet + 7 of a slice.
   template <int Octet>
   __device__ void add(const Stage<Real, Points, Rows>& stage) {
-    double field[2][4][2];  // by parity; a lane has eight of the square's values, which come in twos
-    unrolled<4>([&](auto n) {
-      unrolled<2>([&](auto end) { load_field<Octet, end, n>(stage, field[end][n]); });
-      if constexpr (Kind == Fold::input) unrolled<2>([&](auto e) { butterfly(field[0][n][e], field[1][n][e]); });
+    double field[2][4][2];  // a lane has eight values of each square's factor, which come in twos
+    double matrix[2][4][2];
+    unrolled<4>([&](auto n) { unrolled<2>([&](auto end) { load_field<Octet, end, n>(stage, field[end][n]); }); });
+    unrolled<8>([&](auto n) {
+      const Two<double> two = stage.matrix.fragment[Octet][n / 4][column()][n % 4][threadIdx.x % 32];
+      matrix[n / 4][n % 4][0] = two.first, matrix[n / 4][n % 4][1] = two.second;
     });
-    unrolled<2>([&](auto parity) {
-      double matrix[4][2];
-      unrolled<4>([&](auto n) {
-        const Two<double> two = stage.matrix.fragment[Octet][parity][warp_point() / 8 + n][threadIdx.x % 32];
-        matrix[n][0] = two.first, matrix[n][1] = two.second;
-      });
-      const auto& left = Rows ? matrix : field[parity];
-      const auto& right = Rows ? field[parity] : matrix;
+    if constexpr (Kind == Fold::input) fold(field);
+    unrolled<2>([&](auto which) {
+      const auto& left = Rows ? matrix[which] : field[which];
+      const auto& right = Rows ? field[which] : matrix[which];
       unrolled<down * across>([&](auto step) {
         constexpr int m = Rows ? step / across : step % down;
         constexpr int n = Rows ? step % across : step / down;
-        mma_16x8x8(sum_[m][n][parity], {left[2 * m][0], left[2 * m][1], left[2 * m + 1][0], left[2 * m + 1][1]},
+        mma_16x8x8(sum_[m][n][which], {left[2 * m][0], left[2 * m][1], left[2 * m + 1][0], left[2 * m + 1][1]},
                    right[n]);
       });
     });
@@ -153,14 +163,18 @@ class WarpSums {
   __device__ void store(const Product<Real, Points>& p, int tile) {
     const int stride = GivesRows ? 1 : p.out_stride;
     const int first_line = p.first_line(tile) + warp_line() + 2 * (Rows ? t() : g());
-    const int first_point = p.first_point(tile) + warp_point() + 2 * (Rows ? g() : t());
+    const int first_point = p.first_point(tile) + 2 * (Rows ? g() : t());
     unrolled<(Rows ? across : down)>([&](auto l) {
       const int line = first_line + (Rows ? 8 : 16) * l;
       Real* const out[2] = {p.out + line_start(line, stride, p.size), p.out + line_start(line + 1, stride, p.size)};
       unrolled<(Rows ? down : across)>([&](auto j) {
-        auto& [low, high] = sum_[Rows ? j : l][Rows ? l : j];
-        if constexpr (Kind == Fold::output) unrolled<4>([&](auto e) { butterfly(low[e], high[e]); });
-        store_square<Vector, GivesRows>(p, out, first_point + (Rows ? 16 : 8) * j, low, high);
+        auto& sums = sum_[Rows ? j : l][Rows ? l : j];
+        if constexpr (Kind == Fold::output) unrolled<4>([&](auto e) { butterfly(sums[0][e], sums[1][e]); });
+        unrolled<2>([&](auto which) {
+          const Square its = square_of(Kind, column(), which);
+          store_four<Vector, GivesRows>(p, out, first_point + its.first_point + (Rows ? 16 : 8) * j, its.parity == 1,
+                                        sums[which]);
+        });
       });
     });
   }
@@ -169,45 +183,57 @@ class WarpSums {
   __device__ static int g() { return threadIdx.x % 32 / 4; }
   __device__ static int t() { return threadIdx.x % 4; }
   __device__ static int warp_line() { return threadIdx.x / 32 * square % tile_lines; }
-  __device__ static int warp_point() { return threadIdx.x / 32 * square / tile_lines * square; }
+  __device__ static int column() { return threadIdx.x / 32 * square / tile_lines; }
 
-  /// The far end of a line was copied as it lies, so its terms run backwards.
+  /// The far end of a line was copied as it lies, so it meets its images backwards. Odd modes, which lie there in the
+  /// inverse, are read as they come: the matrix's terms run backwards instead.
   template <int Octet, int End, int N>
   __device__ static void load_field(const Stage<Real, Points, Rows>& stage, double (&values)[2]) {
+    constexpr bool backwards = End == 1 && Kind == Fold::input;
     const int k = 8 * Octet + (Rows ? 2 * t() : t() + 4 * (N % 2));
     const Real* start =
-        stage.field[End] + stage.slot(warp_line() + (Rows ? g() : 2 * g()), End == 0 ? k : depth - k - (Rows ? 2 : 1));
+        stage.field[End] + stage.slot(warp_line() + (Rows ? g() : 2 * g()), backwards ? depth - k - (Rows ? 2 : 1) : k);
     const auto two = *reinterpret_cast<const Two<Real>*>(start + stage.slot(Rows ? 8 * N : 16 * (N / 2), 0));
-    values[Rows ? End : 0] = two.first;
-    values[Rows ? 1 - End : 1] = two.second;
+    values[Rows && backwards ? 1 : 0] = two.first;
+    values[Rows && backwards ? 0 : 1] = two.second;
   }
 
-  /// Two points of two lines, and their images.
+  /// Turns both ends into the part of the warp's parity. Additions share the tensor cores' pipe, and each change
+  /// between the two stalls it, so they go in one burst.
+  __device__ static void fold(double (&field)[2][4][2]) {
+    const double sign = square_of(Kind, column(), 0).parity == 0 ? 1 : -1;
+    keep_order();
+    unrolled<8>([&](auto n) {
+      double& low = field[0][n / 2][n % 2];
+      double& high = field[1][n / 2][n % 2];
+      low = high = low + sign * high;
+    });
+    keep_order();
+  }
+
+  /// Two points of two lines.
   template <int Vector, bool GivesRows>
-  __device__ static void store_square(const Product<Real, Points>& p, Real* const (&out)[2], int point,
-                                      const double (&low)[4], const double (&high)[4]) {
+  __device__ static void store_four(const Product<Real, Points>& p, Real* const (&out)[2], int point, bool from_end,
+                                    const double (&sum)[4]) {
     const int stride = GivesRows ? 1 : p.out_stride;
-    const int image = p.used - 1 - point;
-    const auto at = [](const double(&sum)[4], int line, int j) {
-      return static_cast<Real>(sum[Rows ? 2 * j + line : 2 * line + j]);
-    };
-    const auto two = [](Real* place) -> Two<Real>& { return *reinterpret_cast<Two<Real>*>(place); };
-    if (Vector == 1 || point + 1 == image) {
+    const int points = (p.used + (from_end ? 0 : 1)) / 2;
+    const auto place = [&](int j) { return from_end ? p.used - 1 - point - j : point + j; };
+    const auto at = [&](int line, int j) { return static_cast<Real>(sum[Rows ? 2 * j + line : 2 * line + j]); };
+    const auto two = [](Real* start) -> Two<Real>& { return *reinterpret_cast<Two<Real>*>(start); };
+    if (Vector == 1 || point + 1 == points) {
       unrolled<4>([&](auto e) {
         constexpr int line = e / 2;
         constexpr int j = e % 2;
-        if (point + j <= image - j) out[line][(point + j) * stride] = at(low, line, j);
-        if (point + j < image - j) out[line][(image - j) * stride] = at(high, line, j);
-        if (point + j == 0 && p.used < p.size) out[line][p.used * stride] = 0;
+        if (point + j < points) out[line][place(j) * stride] = at(line, j);
+        if (point + j == 0 && !from_end && p.used < p.size) out[line][p.used * stride] = 0;
       });
-    } else if (point < image) {
+    } else if (point < points) {
       unrolled<2>([&](auto e) {
         if constexpr (GivesRows) {
-          two(out[e] + point) = {at(low, e, 0), at(low, e, 1)};
-          two(out[e] + image - 1) = {at(high, e, 1), at(high, e, 0)};
+          two(out[e] + (from_end ? place(1) : place(0))) =
+              from_end ? Two<Real>{at(e, 1), at(e, 0)} : Two<Real>{at(e, 0), at(e, 1)};
         } else {
-          two(out[0] + (point + e) * stride) = {at(low, 0, e), at(low, 1, e)};
-          two(out[0] + (image - e) * stride) = {at(high, 0, e), at(high, 1, e)};
+          two(out[0] + place(e) * stride) = {at(0, e), at(1, e)};
         }
       });
     }

@@ -31,18 +31,21 @@ std::vector<MatrixSlice<Points>> slices_of(const LineMatrix& matrix, bool rows) 
   for (int first_point = 0; first_point < matrix.half(); first_point += Points) {
     for (int first_term = 0; first_term < matrix.half(); first_term += depth) {
       MatrixSlice<Points>& slice = slices.emplace_back();
-      // n counts the twos in which a lane takes its values.
-      for (int item = 0; item < depth / 8 * 2 * Points / 8 * 32; ++item) {
+      for (int item = 0; item < depth * Points; ++item) {
         const int t = item % 4;
         const int g = item / 4 % 8;
-        const int n = item / 32 % (Points / 8);
-        const int parity = item / (4 * Points) % 2;
+        const int n = item / 32 % 4;  // counts the twos in which a lane takes its values
+        const int column = item / 128 % (Points / square);
+        const int which = item / (4 * Points) % 2;
         const int octet = item / (8 * Points);
+        const Square its = square_of(matrix.fold, column, which);
+        const bool backwards = matrix.fold == Fold::output && its.parity == 1;
         const auto entry = [&](int e) {
-          return matrix.half_entry(parity, first_point + (rows ? n / 2 * 16 + 2 * g + e : 8 * n + g),
-                                   first_term + 8 * octet + (rows ? 2 * t + n % 2 : t + 4 * e));
+          const int point = its.first_point + (rows ? n / 2 * 16 + 2 * g + e : 8 * n + g);
+          const int k = 8 * octet + (rows ? 2 * t + n % 2 : t + 4 * e);
+          return matrix.half_entry(its.parity, first_point + point, first_term + (backwards ? depth - 1 - k : k));
         };
-        slice.fragment[octet][parity][n][4 * g + t] = {entry(0), entry(1)};
+        slice.fragment[octet][which][column][n][4 * g + t] = {entry(0), entry(1)};
       }
     }
   }

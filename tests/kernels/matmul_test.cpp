@@ -37,8 +37,9 @@ std::vector<double> multiply_by_definition(const LineMatrix& matrix, Lines lines
   for (Index line = 0; line < lines.count; ++line) {
     for (Index j = 0; j < matrix.size; ++j) {
       double& sum = out[place(line, j, lines.out_stride)];
-      for (Index k = 0; k < matrix.size; ++k)
+      for (Index k = 0; k < matrix.size; ++k) {
         sum += matrix.entries[j * matrix.size + k] * in[place(line, k, lines.in_stride)];
+      }
     }
   }
   return out;
@@ -73,8 +74,14 @@ TEST_P(MatmulTest, SmallProductByHand) {
 TEST_P(MatmulTest, AnySizeInEveryLayout) {
   on_device([&](auto& link) {
     // The last has more tiles than a GPU has multiprocessors.
-    for (const auto [size, row, planes] :
-         {std::array{2, 3, 1}, {17, 43, 3}, {128, 64, 2}, {131, 67, 3}, {134, 50, 5}, {260, 66, 3}, {18, 130, 301}}) {
+    for (const auto [size, row, planes] : {std::array{2, 3, 1},
+                                           {17, 43, 3},
+                                           {128, 64, 2},
+                                           {131, 67, 3},
+                                           {134, 50, 5},
+                                           {250, 66, 2},
+                                           {260, 66, 3},
+                                           {18, 130, 301}}) {
       const auto in = random_values(Index{size} * row * planes, 2);
       for (int n = 0; n < 24; ++n) {
         const LineMatrix matrix = random_matrix(size, size - n / 4 % 2, static_cast<Fold>(n / 8));
