@@ -75,8 +75,9 @@ struct RungeKuttaStage {
       now[c] = transport<c>(u, h, physics.explicit_part);
       if constexpr (c != Temperature) now[c] += given[c];
       // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
-      if constexpr (c != Temperature && Heated)
+      if constexpr (c != Temperature && Heated) {
         now[c] += physics.buoyancy[c] / 2 * (u(Temperature) + u(Temperature, unit(c)));
+      }
 
       Real slope = static_cast<Real>(weights.gamma) * now[c];
       if constexpr (!is_first) slope += static_cast<Real>(weights.zeta) * before[c];

@@ -68,8 +68,9 @@ Initial read_initial(const Node& table, const Grid& grid, const Fluid& fluid) {
   table.with_keys({"velocity", "temperature", "noise", "seed"}, {"from"});
   const auto at_start = [&](const Node& value) { return value.formula(variables_of(grid), {{"t", 0}}); };
   Initial initial{{}, table.get("noise", 0).non_negative(), table.get("seed", 1).integer(0, no_limit)};
-  for (const auto& [d, velocity] : by_axis(table.get("velocity", zeros(grid)), grid))
+  for (const auto& [d, velocity] : by_axis(table.get("velocity", zeros(grid)), grid)) {
     initial.values[d] = at_start(velocity);
+  }
   if (const auto temperature = table.find("temperature")) require_temperature(*temperature, fluid);
   if (fluid.diffusivity) initial.values[Temperature] = at_start(table.get("temperature", 0));
   return initial;

@@ -14,8 +14,9 @@ void read_velocity(const Node& velocity, bool may_be_list, const Grid& grid, Fac
   std::fill_n(condition.values.begin(), 3, Formula());
   condition.flow = Flow::given;
   if (may_be_list && velocity.is_list()) {
-    for (const auto& [d, component] : by_axis(velocity, grid))
+    for (const auto& [d, component] : by_axis(velocity, grid)) {
       condition.values[d] = component.formula(variables_of(grid));
+    }
     return;
   }
   const std::string word = velocity.word({"no-slip", "free-slip", "outflow"});

@@ -15,8 +15,6 @@ constexpr Index max_plane_cells = (1 << 30) - 1;
 /// A walled x or y axis has dense matrices, and LAPACK counts their entries in 32 bits.
 constexpr Index max_matrix_cells = 32768;
 
-const std::array<std::string, 2> end_suffixes{"_min", "_max"};
-
 /// Maps s from 0 to 1 onto the fraction of the axis's length.
 using Mapping = std::function<double(double)>;
 
@@ -59,14 +57,14 @@ void place_faces(Axis& axis, int cells, double origin, const Node& size, const s
   }
 }
 
-bool is_periodic(const Node& boundary, const std::string& axis) {
-  const auto both = boundary.find(axis);
+bool is_periodic(const Node& boundary, const Grid& grid, int axis) {
+  const auto both = boundary.find(grid.axis_name(axis));
   if (!both || both->is_table() || both->word({"periodic", "no-slip", "free-slip", "outflow"}) != "periodic") {
     return false;
   }
-  for (const std::string& suffix : end_suffixes) {
-    if (const auto end = boundary.find(axis + suffix)) {
-      end->fail(fmt::format("cannot be given, because {} is \"periodic\"", both->key()));
+  for (const int end : {0, 1}) {
+    if (const auto face = boundary.find(grid.face_name({axis, end}))) {
+      face->fail(fmt::format("cannot be given, because {} is \"periodic\"", both->key()));
     }
   }
   return true;
@@ -95,8 +93,8 @@ toml::array zeros(const Grid& grid) { return grid.dimensions == 3 ? toml::array{
 
 Node boundary_of(const Node& root, const Grid& grid) {
   Node::Names faces;
-  for (const std::string& axis : axis_names(grid)) {
-    faces.insert(faces.end(), {axis, axis + end_suffixes[0], axis + end_suffixes[1]});
+  for (const int d : grid.named_axes()) {
+    faces.insert(faces.end(), {grid.axis_name(d), grid.face_name({d, 0}), grid.face_name({d, 1})});
   }
   return root.section("boundary").with_keys(faces, {"through"});
 }
@@ -113,7 +111,7 @@ Grid read_grid(const Node& root) {
 
   for (int n = 0; const auto& [d, count] : by_axis(cells, grid)) {
     Axis& axis = grid.axes[d];
-    axis.periodic = is_periodic(boundary, grid.axis_name(d));
+    axis.periodic = is_periodic(boundary, grid, d);
     const Index most = d == Z || axis.periodic ? max_axis_cells : max_matrix_cells;
     place_faces(axis, static_cast<int>(count.integer(d == Z ? min_slab_planes : 1, most)), origins[n].second.number(),
                 sizes[n].second, stretch.find(grid.axis_name(d)));

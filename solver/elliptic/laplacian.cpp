@@ -46,8 +46,9 @@ std::vector<Mode> modes_of(Symmetric matrix) {
       LAPACKE_dstevd(LAPACK_COL_MAJOR, 'V', n, matrix.diagonal.data(), matrix.beside.data(), vectors.data(), n);
   if (status != 0) throw std::runtime_error(fmt::format("LAPACK found no eigenmodes: dstevd returned {}", status));
   std::vector<Mode> modes(n);
-  for (Index m = 0; m < n; ++m)
+  for (Index m = 0; m < n; ++m) {
     modes[m] = {matrix.diagonal[m], {vectors.begin() + m * n, vectors.begin() + (m + 1) * n}};
+  }
   return modes;
 }
 

@@ -24,7 +24,11 @@ class Boundary {
     FieldSet<Backend, double> tables;
     std::optional<TimedFormula<Backend>> formula;
 
-    int table(int set) const { return rule.changes() ? set : 0; }
+    /// Null where the values are uniform, as are the rates of all that do not change.
+    double* values(int set) const {
+      if (rule.changes()) return tables[set];
+      return rule.tables() > 0 && set != tendency_set ? tables[0] : nullptr;
+    }
   };
 
   explicit Boundary(FlowSlab<Backend, Real>& flow) : flow_(flow), case_(flow.setup) {
@@ -47,9 +51,11 @@ class Boundary {
   /// The points of a face on this rank.
   Index points(Face face) const { return table_layout(case_.grid, flow_.slab, face).points(); }
 
-  /// Null where the values are uniform, as are the rates of all that do not change.
   double* table(int set, Face face, int component) const {
-    return const_cast<double*>(walls_[set][face.index()][component].values);
+    return std::ranges::find_if(
+               sides_,
+               [&](const Side& side) { return side.face.index() == face.index() && side.component == component; })
+        ->values(set);
   }
 
   /// `time` is in the back end's memory. With an `interval`, it samples the rates of change.
@@ -64,8 +70,9 @@ class Boundary {
     for (const int d : {X, Y}) {
       HaloFields<double> halo;
       for (const Side& side : sides_) {
-        if (side.face.axis == d && (all ? side.rule.tables() > 0 : side.rule.changes()))
-          halo.fields.push_back(side.tables[side.table(set)]);
+        if (side.face.axis == d && (all ? side.rule.tables() > 0 : side.rule.changes())) {
+          halo.fields.push_back(side.values(set));
+        }
       }
       if (halo.fields.empty()) continue;
       const int row = table_layout(case_.grid, flow_.slab, {d, 0}).plane_size;
@@ -112,11 +119,11 @@ class Boundary {
     const FieldLayout layout = table_layout(case_.grid, flow_.slab, face);
     Side& side = sides_.emplace_back(Side{face, c, rule, {flow_.backend, layout, rule.tables()}, std::nullopt});
 
-    double largest = std::abs(formula.value());
+    double largest = formula.is_constant() ? std::abs(formula.value()) : 0;
     if (rule.values == FaceRule::Values::fixed || rule.values == FaceRule::Values::timed) {
       const Points points(case_.grid, c, face);
       // For a formula in time, this only checks it.
-      largest = side.tables.fill(0, sample(formula, case_.grid, points));
+      side.tables.fill(0, noting_largest(sample(formula, case_.grid, points), largest));
       if (rule.changes()) side.formula.emplace(flow_.backend, formula, points, layout.planes);
     }
     if (!formula.varies_in_time()) {
@@ -128,7 +135,7 @@ class Boundary {
       ghost.mirror = static_cast<Real>(rule.mirror);
       if (set == tendency_set && !rule.changes()) continue;
       ghost.scale = static_cast<Real>(rule.scale * (rule.tables() > 0 ? 1 : formula.value()));
-      if (rule.tables() > 0) ghost.values = side.tables[side.table(set)];
+      ghost.values = side.values(set);
     }
   }
 

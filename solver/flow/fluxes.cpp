@@ -136,8 +136,9 @@ OutletResponse outlet_response(const Case& setup) {
   int rank = 0;
   const int status = LAPACKE_dgelss(LAPACK_ROW_MAJOR, size, size, pitch, matrix.front().data(), pitch,
                                     sides.front().data(), pitch, singular_values.data(), 1e-13, &rank);
-  if (status != 0)
+  if (status != 0) {
     throw std::runtime_error(fmt::format("LAPACK could not balance the outlets: dgelss returned {}", status));
+  }
   OutletResponse response;
   for (int row = 0; row < count; ++row) {
     std::copy_n(sides[row].begin(), face_count, response.to_moment[outlets[row].index()].begin());

@@ -23,8 +23,9 @@ class Forcing {
 
   std::array<OptionalField<Real>, 3> fields() const {
     std::array<OptionalField<Real>, 3> all;
-    for (const int c : {X, Y, Z})
+    for (const int c : {X, Y, Z}) {
       all[c] = field_[c] != nullptr ? OptionalField<Real>{field_[c], 1} : OptionalField<Real>{flow_.potential[0], 0};
+    }
     return all;
   }
 
@@ -49,7 +50,7 @@ class Forcing {
     if (force.varies_in_space()) {
       const auto field = static_cast<int>(3 - std::ranges::count(field_, nullptr));
       field_[c] = fields_[field];
-      largest = fields_.fill(field, sample(force, grid, points));
+      fields_.fill(field, noting_largest(sample(force, grid, points), largest));
     } else {
       for (auto& along : points.coordinates) along.resize(1);
       points.walled_axis.reset();

@@ -14,11 +14,13 @@ class Lookahead {
   explicit Lookahead(FlowSlab<Backend, Real>& flow) : flow_(flow) {
     const Case& setup = flow.setup;
     if (setup.time.dt) return;
-    for (const int c : setup.grid.named_axes())
+    for (const int c : setup.grid.named_axes()) {
       watch(setup.fluid.force[c], std::nullopt, 0, squared_rate_per_force(setup.grid, c));
+    }
     for (const Face face : setup.grid.faces()) {
-      for (const int c : setup.components())
+      for (const int c : setup.components()) {
         watch(setup.condition(face).values[c], face, rate_per_speed(setup.grid, c, face), 0);
+      }
     }
   }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "kernels/buffer.hpp"
 #include "solver/grid/grid.hpp"
 #include "solver/grid/planes.hpp"
@@ -42,11 +40,8 @@ class FieldSet {
   Real* operator[](int field) const { return storage_.data() + layout_.offset(field); }
   std::span<Real> scratch() const { return storage_.span(); }
 
-  /// Returns the largest magnitude among this rank's values.
-  double fill(int field, const PlaneSource& source) const {
-    double largest = 0;
+  void fill(int field, const PlaneSource& source) const {
     for_each_piece(source, layout_.planes, layout_.plane_size, [&](Range piece, std::span<const double> values) {
-      for (const double value : values) largest = std::max(largest, std::abs(value));
       if constexpr (std::is_same_v<Real, double>) {
         backend_.copy(start_of(field, piece), values.data(), values.size_bytes());
       } else {
@@ -54,7 +49,6 @@ class FieldSet {
         backend_.copy(start_of(field, piece), narrow.data(), narrow.size() * sizeof(Real));
       }
     });
-    return largest;
   }
 
   /// Reads the field as it is when the source is called.

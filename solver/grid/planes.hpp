@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <span>
 #include <vector>
@@ -12,6 +13,14 @@ namespace halocline {
 
 /// Fills `values` with some planes of a field, counted in the whole grid.
 using PlaneSource = std::function<void(Range planes, std::span<double> values)>;
+
+/// The same source, which also raises `largest` to the largest magnitude that it has given.
+inline PlaneSource noting_largest(PlaneSource source, double& largest) {
+  return [source = std::move(source), &largest](Range planes, std::span<double> values) {
+    source(planes, values);
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+  };
+}
 
 /// Calls take(piece, values) on pieces of `source` that cover `planes`. Pieces are small, so that no host holds a copy
 /// of a field and no I/O call nears the 2 GiB that MPI can count.

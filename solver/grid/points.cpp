@@ -54,8 +54,9 @@ PlaneSource sample(const Formula& formula, const Grid& grid, const Points& point
     const Index fault = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); }) - values.begin();
     if (fault == std::ssize(values)) return;
     std::vector<double> place;
-    for (const int d : grid.named_axes())
+    for (const int d : grid.named_axes()) {
       place.push_back(variables(cell_at(fault / nx, static_cast<int>(fault % nx)))[d]);
+    }
     throw BadInput(fmt::format("{} must be finite everywhere, but is {} at ({:g}){}", formula.key, values[fault],
                                fmt::join(place, ", "),
                                formula.varies_in_time() ? fmt::format(", t = {:g}", time) : ""));

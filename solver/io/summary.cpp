@@ -64,9 +64,10 @@ void write_summary(const OutputFolder& folder, const Summary& summary) {
             {"memory", {{"bytes_per_rank", summary.bytes_per_rank}}},
             {"provenance", Json::parse(summary.provenance)}};
   if (!summary.failure.empty()) json["error"] = summary.failure;
-  if (summary.is_steady)
+  if (summary.is_steady) {
     json["steady"] = {{"reached", *summary.is_steady},
                       {"change", summary.clock.change < unlimited ? Json(summary.clock.change) : Json()}};
+  }
   for (auto [name, value] : summary.results) {
     std::ranges::replace(name, '.', '/');
     json["results"][Json::json_pointer("/" + name)] = value;

@@ -22,8 +22,9 @@ std::string describe_flow(const Case& setup, Face face) {
   const FaceCondition& condition = setup.condition(face);
   if (setup.is_outlet(face)) return "outflow";
   if (condition.flow == FaceCondition::Flow::free_slip) return "free-slip wall";
-  if (std::all_of(condition.values.begin(), condition.values.begin() + 3, std::mem_fn(&Formula::is_zero)))
+  if (std::all_of(condition.values.begin(), condition.values.begin() + 3, std::mem_fn(&Formula::is_zero))) {
     return "no-slip wall";
+  }
   const std::string velocity = join_axes(setup.grid, ", ", [&](int c) { return condition.values[c].text(); });
   return fmt::format("{} ({})", setup.is_open(face) ? "open, with the velocity" : "no-slip wall moving at", velocity);
 }
@@ -33,8 +34,9 @@ std::string describe_heat(const FaceCondition& condition) {
   const Formula& value = condition.values[Temperature];
   if (condition.heat == outflow) return "heat carried out";
   if (condition.heat == temperature) return "temperature " + value.text();
-  if (condition.heat == convection)
+  if (condition.heat == convection) {
     return fmt::format("convection with h = {:g} to {}", condition.transfer, value.text());
+  }
   return value.is_zero() ? "insulated" : "heat flux " + value.text();
 }
 

@@ -39,7 +39,8 @@ Recorder::Recorder(const World& world, const Case& setup, Model& model, OutputFo
       field_times_{setup.output.fields, {}},
       checkpoint_times_{setup.output.checkpoint, {}},
       previous_(model.clock()),
-      results_(model.results()) {
+      results_(model.results()),
+      measured_step_(previous_.step) {
   const bool has_history = setup.output.history.unit != Cadence::Unit::never;
   if (world.is_root() && (has_history || std::filesystem::exists(folder_.history_file()))) {
     history_.emplace(folder_.history_file(), last_kept_step, results_);
@@ -58,7 +59,7 @@ void Recorder::observe(const Clock& clock) {
 
   if (history_due || fields_due || checkpoint_due || is_last) {
     add_time(seconds_["history"], [&] {
-      results_ = model_.results();
+      if (std::exchange(measured_step_, clock.step) != clock.step) results_ = model_.results();
       if (!std::ranges::all_of(results_, [](const auto& result) { return std::isfinite(result.second); })) {
         throw Diverged(model_, clock, case_.time);
       }

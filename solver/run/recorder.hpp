@@ -49,6 +49,7 @@ class Recorder {
   std::optional<History> history_;  // on the root
   Clock previous_;
   Results results_;
+  Index measured_step_;
   Profile seconds_;
   Stopwatch since_report_;
   bool has_warned_of_dt_ = false;

@@ -55,8 +55,9 @@ std::vector<double> apply(const Grid& grid, const Elliptic& problem, const std::
         laplacian += (value - field[n]) / distance / (on_faces ? axis.gap(i) : axis.width(i));
       }
     }
-    if (!is_on_wall)
+    if (!is_on_wall) {
       result[n] = problem.kind == Elliptic::poisson ? laplacian : field[n] - coefficient * dt * laplacian;
+    }
   }
   return result;
 }
@@ -138,8 +139,9 @@ TEST_P(DirectSolve, InvertsDiffusionWithEveryEnd) {
 TEST_P(DirectSolve, SinglePrecisionKeepsTheSmoothestMode) {
   const Grid grid = make_grid({4, 4, 1024}, 3, "2");
   std::vector<double> exact(grid.cells());
-  for (Index n = 0; n < grid.cells(); ++n)
+  for (Index n = 0; n < grid.cells(); ++n) {
     exact[n] = std::cos(grid.axes[Z].position(n / 16, false) * std::numbers::pi / 3);
+  }
   const std::vector<double> source = apply(grid, {}, exact);
   const Slab slab = grid.slab(world.rank(), world.size());
   const auto part = [&](const std::vector<double>& all) {

@@ -118,9 +118,10 @@ TEST_P(OpenFlow, StrongVortexLeaves) {
       const FlowOutcome outcome = run(text, {mode});
       const double left =
           (outcome.results.at("kinetic_energy") - 0.5) / (outcome.initial_results.at("kinetic_energy") - 0.5);
-      if (world.is_root())
+      if (world.is_root()) {
         fmt::print("energy left {:.1e}, largest |v| {:.1e}, |T| {:.1e}\n", left, error(outcome, "v", "0"),
                    error(outcome, "T", "0"));
+      }
       EXPECT_EQ(outcome.clock.time, 6);
       EXPECT_LT(left, 1e-3);
       EXPECT_LT(error(outcome, "T", "0"), 0.01);

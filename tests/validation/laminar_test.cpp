@@ -127,9 +127,10 @@ TEST_P(Laminar, HeatedCavityHasThePublishedNusseltNumbers) {
     const FlowOutcome outcome = run(example("heated_cavity"), settings);
     const double hot = outcome.results.at("heat_flux.x_min") * std::sqrt(rayleigh * 0.71);
     const double cold = -outcome.results.at("heat_flux.x_max") * std::sqrt(rayleigh * 0.71);
-    if (world.is_root())
+    if (world.is_root()) {
       fmt::print("{}: Nusselt {:.5f}, {:+.3f}%; cold wall {:+.1e}\n", fmt::join(settings, " "), hot,
                  100 * (hot / expected - 1), cold / hot - 1);
+    }
     EXPECT_NEAR(hot / expected, 1, 0.005);
     EXPECT_NEAR(cold / hot, 1, agreement);
   };

@@ -87,8 +87,9 @@ class Stream {
       terms.erase(terms.begin());
     }
     std::string sum = fmt::format("({})", terms.back());
-    for (auto term = terms.rbegin() + 1; term != terms.rend(); ++term)
+    for (auto term = terms.rbegin() + 1; term != terms.rend(); ++term) {
       sum = fmt::format("({}*{}+({}))", sum, fraction(d), *term);
+    }
     return sum;
   }
 
@@ -107,8 +108,9 @@ class Stream {
   /// The pressure is g(t) exp(x/2 - y), whose gradient no face cancels.
   std::string force(int c) const {
     std::string sum = fmt::format("({})*exp(x/2 - y)", Vec3{0.5, -1, 0}[c]);
-    for (int d = 0; d < dimensions_; ++d)
+    for (int d = 0; d < dimensions_; ++d) {
       sum += fmt::format(" + {}*{} - {}*{}", velocity(d), shape(c, d, 1), viscosity, shape(c, d, 2));
+    }
     return fmt::format("{}*({}){}", g(), sum, pulsates_ ? " - 5*sin(5*t+1)*" + shape(c) : "");
   }
 
@@ -189,8 +191,9 @@ class Manufactured : public FlowTest {
       }
       return world.max(largest);
     };
-    for (const std::string& mode : modes)
+    for (const std::string& mode : modes) {
       expect_second_order(fmt::format("{}, {}", name, mode), time_error(in(16, mode)), time_error(in(32, mode)));
+    }
   }
 };
 ON_EACH_DEVICE(Manufactured);
@@ -204,8 +207,9 @@ TEST_P(Manufactured, VelocityInSpace) {
 }
 
 TEST_P(Manufactured, VelocityInTime) {
-  for (int outlet = 0; outlet <= face_count; ++outlet)
+  for (int outlet = 0; outlet <= face_count; ++outlet) {
     check_time_order(Stream(3, outlet, true).problem(), fmt::format("outlet {}", outlet));
+  }
 }
 
 TEST_P(Manufactured, VelocityInSpaceAndTimeIn2D) {
@@ -225,8 +229,9 @@ TEST_P(Manufactured, TemperatureInSpaceAndTime) {
 }
 
 TEST_P(Manufactured, TemperatureInTime) {
-  for (int arrangement = 0; arrangement < 3; ++arrangement)
+  for (int arrangement = 0; arrangement < 3; ++arrangement) {
     check_time_order(warm_wave(arrangement), fmt::format("arrangement {}", arrangement));
+  }
 }
 
 }  // namespace
