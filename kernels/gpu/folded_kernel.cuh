@@ -136,8 +136,8 @@ class WarpSums {
   static constexpr int across = square / 8;
 
  public:
-  /// Adds terms 8 * Octet to 8 * Octet + 7 of a slice.
-  template <int Octet>
+  /// Adds terms 8 * Octet to 8 * Octet + 7 of a slice, to one square or both.
+  template <int Octet, int Squares>
   __device__ void add(const Stage<Real, Points, Rows>& stage) {
     double field[2][4][2];  // a lane has eight values of each square's factor, which come in twos
     double matrix[2][4][2];
@@ -147,7 +147,7 @@ class WarpSums {
       matrix[n / 4][n % 4][0] = two.first, matrix[n / 4][n % 4][1] = two.second;
     });
     if constexpr (Kind == Fold::input) fold(field);
-    unrolled<2>([&](auto which) {
+    unrolled<Squares>([&](auto which) {
       const auto& left = Rows ? matrix[which] : field[which];
       const auto& right = Rows ? field[which] : matrix[which];
       unrolled<down * across>([&](auto step) {
@@ -265,12 +265,20 @@ __global__ void __launch_bounds__(threads, 1) multiply_folded([[maybe_unused]] c
   unsigned step = 0;
   for (int tile = blockIdx.x; tile < p.tiles; tile += gridDim.x) {
     WarpSums<Real, Points, Kind, Rows> sums;
-    for (int slice = 0; slice < p.slices; ++slice, ++step) {
-      filled[step % stages].wait(step / stages);
-      sums.template add<0>(ring[step % stages]);
-      fetch(step + ahead);
-      sums.template add<1>(ring[step % stages]);
-      emptied[step % stages].arrive();
+    const auto add_slices = [&](auto squares) {
+      for (int slice = 0; slice < p.slices; ++slice, ++step) {
+        filled[step % stages].wait(step / stages);
+        sums.template add<0, squares>(ring[step % stages]);
+        fetch(step + ahead);
+        sums.template add<1, squares>(ring[step % stages]);
+        emptied[step % stages].arrive();
+      }
+    };
+    // In a line's last narrow tile, the second squares of a forward product may all lie past the middle.
+    if (Kind == Fold::input && Points == 2 * square && 2 * (p.first_point(tile) + square) >= p.used) {
+      add_slices(std::integral_constant<int, 1>{});
+    } else {
+      add_slices(std::integral_constant<int, 2>{});
     }
     if (p.out_stride == 1) {
       sums.template store<Vector, true>(p, tile);
