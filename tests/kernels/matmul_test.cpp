@@ -74,14 +74,9 @@ TEST_P(MatmulTest, SmallProductByHand) {
 TEST_P(MatmulTest, AnySizeInEveryLayout) {
   on_device([&](auto& link) {
     // The last has more tiles than a GPU has multiprocessors.
-    for (const auto [size, row, planes] : {std::array{2, 3, 1},
-                                           {17, 43, 3},
-                                           {128, 64, 2},
-                                           {131, 67, 3},
-                                           {134, 50, 5},
-                                           {250, 66, 2},
-                                           {260, 66, 3},
-                                           {18, 130, 301}}) {
+    const std::vector<std::array<int, 3>> shapes{{2, 3, 1},    {17, 43, 3},  {65, 44, 3},  {128, 64, 2},  {131, 67, 3},
+                                                 {134, 50, 5}, {250, 66, 2}, {260, 66, 3}, {18, 130, 301}};
+    for (const auto [size, row, planes] : shapes) {
       const auto in = random_values(Index{size} * row * planes, 2);
       for (int n = 0; n < 24; ++n) {
         const LineMatrix matrix = random_matrix(size, size - n / 4 % 2, static_cast<Fold>(n / 8));
