@@ -1,7 +1,9 @@
 // A formula as code for a stack machine, so that a GPU can evaluate it at a time that only the GPU knows.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "kernels/portable.hpp"
 
@@ -41,41 +43,47 @@ struct Program {
   const Instruction* instructions = nullptr;
   int size = 0;
 
-  template <std::size_t Width>
-  HALOCLINE_HD Lanes<Width> operator()(const std::array<std::array<double, Width>, 4>& variables) const {
-    std::array<Lanes<Width>, max_depth> stack;
-    stack[0] = {};
-    Lanes<Width>* top = stack.data();
-    for (const Instruction* next = instructions; next != instructions + size; ++next) {
-      top -= next->operands();
-      execute<Width>(*next, variables, top++);
+  /// variable(number) gives a variable's lanes.
+  template <int Width, class Variable>
+  HALOCLINE_HD Lanes<Width> run(Variable variable) const {
+    // The top of the stack stays in registers: on a GPU each store to the rest costs as much as one to a field.
+    Lanes<Width> top{};
+    Lanes<Width> second{};
+    std::array<Lanes<Width>, max_depth> rest;
+    int in_rest = -2;
+    for (const Instruction& next : std::span(instructions, size)) {
+      const int operands = next.operands();
+      if (operands == 0) {
+        if (in_rest >= 0) rest[in_rest] = second;
+        second = top;
+      }
+      execute<Width>(next, variable, rest[std::max(in_rest - 1, 0)], second, top);
+      in_rest += 1 - operands;
+      if (operands > 1 && in_rest >= 0) second = rest[in_rest];
     }
-    return stack[0];
+    return top;
+  }
+
+  /// At one point, from x, y, z and t.
+  HALOCLINE_HD double operator()(const std::array<double, 4>& at) const {
+    return run<1>([&](int number) { return Lanes<1>{at[number]}; })[0];
   }
 
  private:
-  /// The operands start at `x`, and the result replaces the first.
-  template <int Width>
-  HALOCLINE_HD static void execute(const Instruction instruction, const std::array<Lanes<Width>, 4>& variables,
-                                   Lanes<Width>* x) {
+  /// The last operand is `top`, which takes the result.
+  template <int Width, class Variable>
+  HALOCLINE_HD static void execute(const Instruction instruction, Variable variable, const Lanes<Width>& third,
+                                   const Lanes<Width>& second, Lanes<Width>& top) {
     const auto each = [&](auto of_lane) {
-      for (int n = 0; n < Width; ++n) x[0][n] = of_lane(n);
+      for (int n = 0; n < Width; ++n) top[n] = of_lane(n);
     };
-    const auto binary = [&](auto f) { each([&](int n) { return f(x[0][n], x[1][n]); }); };
-    // Most arguments are the same along a row, such as those in t alone.
-    const auto unary = [&](auto f) {
-      double argument = NAN;
-      double value = NAN;
-      each([&](int n) {
-        if (x[0][n] != argument) value = f(argument = x[0][n]);
-        return value;
-      });
-    };
+    const auto binary = [&](auto f) { each([&](int n) { return f(second[n], top[n]); }); };
+    const auto unary = [&](auto f) { each([&](int n) { return f(top[n]); }); };
     // clang-format off
     switch (instruction.code) {
       case Code::constant: return each([&](int /*n*/) { return instruction.constant; });
-      case Code::variable: return each([&](int n) { return variables[instruction.variable][n]; });
-      case Code::select: return each([&](int n) { return x[0][n] != 0 ? x[1][n] : x[2][n]; });
+      case Code::variable: top = variable(instruction.variable); return;
+      case Code::select: return each([&](int n) { return third[n] != 0 ? second[n] : top[n]; });
       case Code::add: return binary([](double a, double b) { return a + b; });
       case Code::subtract: return binary([](double a, double b) { return a - b; });
       case Code::multiply: return binary([](double a, double b) { return a * b; });

@@ -15,6 +15,7 @@ halocline_layer(
   flow/setup.cpp
   grid/grid.cpp
   grid/points.cpp
+  grid/separation.cpp
   io/field_files.cpp
   io/files.cpp
   io/hdf5.cpp

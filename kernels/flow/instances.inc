@@ -41,6 +41,7 @@ HALOCLINE_ITEMS(SampleFormula<Real, formula_lanes<Backend>>);
 #ifdef HALOCLINE_ANY_PRECISION
 HALOCLINE_TALLY(ProbeFormula);
 HALOCLINE_ITEMS(HeedFormula);
+HALOCLINE_ITEMS(TabulateParts);
 HALOCLINE_ITEMS(BeginStep);
 HALOCLINE_ITEMS(EndStep);
 HALOCLINE_ITEMS(HoldBulkVelocity);

@@ -47,8 +47,10 @@ class Lookahead {
   void watch(const Formula& formula, std::optional<Face> face, double per_speed, double per_force) {
     if (!formula.varies_in_time()) return;
     constexpr int scattered_points = 128;
-    Watched& watched = watched_.emplace_back(
-        Watched{{flow_.backend, formula}, formula.varies_in_space() ? scattered_points : 1, per_speed, per_force});
+    Watched& watched = watched_.emplace_back(Watched{{flow_.backend, formula.instructions()},
+                                                     formula.varies_in_space() ? scattered_points : 1,
+                                                     per_speed,
+                                                     per_force});
     for (const int d : {X, Y, Z}) {
       const Axis& axis = flow_.setup.grid.axes[d];
       const bool is_across = face && face->axis == d;

@@ -17,6 +17,7 @@ TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
                                  "2*t*k + 1 - (3 - x)",
                                  "(x + t)^2 + (x + t)^2.5 + 2^-t",
                                  "t < x ? y : t >= 2*x ? z : -1",
+                                 "x*y + (y*z - x*z*(t*x > y ? x + y : z/(y - z*x + 2)))",
                                  "1 + (t > x ? sqrt(t - x) : 2)*3",
                                  "(t <= x) + 2*(z == 0.25) + 4*(y != t) + 8*(t > x && y > z) + 16*(t > x || y > z)",
                                  "min(x, t) + max(y, z, t)*sum(t) + sum(x, y, t) - avg(x, 2, t)",
@@ -24,6 +25,7 @@ TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
   for (const char* name : {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh", "log",
                            "ln", "log2", "log10", "exp", "sqrt"}) {
     texts.push_back(std::string(name) + "(x*t)");
+    texts.push_back(std::string(name) + "(y*z*t)");
   }
   const Axis axis{{0, 0.2, 0.3, 0.9, 1}};
   const Grid grid{{axis, axis, axis}};
@@ -39,6 +41,15 @@ TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
       EXPECT_LT(max_difference(download(link.backend(), out.data(), 32), expected), 1e-13) << text;
     }
   });
+}
+
+TEST(Program, LeavesOnlyWhatMixesAxesToEveryPoint) {
+  const Separation separation = separate(formula_of("sin(x - t)*cos(2*z)*exp(-t) + y").instructions());
+  const auto code = [](Code wanted) { return testing::Field(&Instruction::code, wanted); };
+  const auto part = code(Code::variable);
+  const auto times = code(Code::multiply);
+  EXPECT_THAT(separation.of_parts, testing::ElementsAre(part, part, times, part, times, part, code(Code::add)));
+  EXPECT_EQ(separate(formula_of("sin(z)*cos(z + t)").instructions()).of_parts.size(), 1);
 }
 
 TEST(Program, RefusesAFormulaDeeperThanItsStack) {
