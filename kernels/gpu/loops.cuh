@@ -73,18 +73,24 @@ void for_each(Gpu& gpu, Index count, const Op& op, typename Op::Totals* totals) 
 
 /// A slab cut into tasks for blocks: each is one tile of the plane, through a run of planes.
 struct Tasks {
-  static constexpr int enough = 1024;
-
   int tiles;
   Range planes;
   int run;
 
-  /// A long run reloads fewer planes; a short one makes enough tasks to fill the GPU. The choice ignores the card,
-  /// so that sums keep their order.
-  Tasks(int tile_count, Range all_planes, int longest_run)
-      : tiles(tile_count),
-        planes(all_planes),
-        run(static_cast<int>(std::clamp<Index>(Index{tiles} * planes.size() / enough, 4, longest_run))) {}
+  /// A long run starts up less often; a short one may fill the last wave of blocks better. The choice is an H100's on
+  /// every card, so that sums keep their order.
+  Tasks(int tile_count, Range all_planes, int longest_run, int blocks_per_multiprocessor)
+      : tiles(tile_count), planes(all_planes), run(longest_run) {
+    constexpr int multiprocessors = 132;
+    constexpr int start_up = 4;  // takes as long as this many planes
+    const auto duration = [&](int length) {
+      const Index blocks = Index{tiles} * ceil_div(planes.size(), length);
+      return ceil_div(blocks, multiprocessors * blocks_per_multiprocessor) * (start_up + length);
+    };
+    for (int length = longest_run - 1; length >= start_up; --length) {
+      if (duration(length) < duration(run)) run = length;
+    }
+  }
 
   HALOCLINE_HD int count() const { return tiles * ceil_div(planes.size(), run); }
   __device__ int tile_of(int task) const { return task % tiles; }
@@ -95,10 +101,11 @@ struct Tasks {
 };
 
 inline constexpr int cell_threads = 256;
+inline constexpr int cell_blocks = 2;  // on one multiprocessor
 inline constexpr int cell_run = 16;
 
 template <class Real, class Op>
-__global__ void __launch_bounds__(cell_threads, 2)
+__global__ void __launch_bounds__(cell_threads, cell_blocks)
     visit_cells(const GridView<Real> grid, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   typename Op::Totals totals;
   for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
@@ -121,7 +128,7 @@ __global__ void __launch_bounds__(cell_threads, 2)
 
 template <class Real, class Op>
 void for_each_cell(Gpu& gpu, const GridView<Real>& grid, const Op& op, typename Op::Totals* totals) {
-  const Tasks tasks(ceil_div(grid.plane_size(), cell_threads), grid.planes(), cell_run);
+  const Tasks tasks(ceil_div(grid.plane_size(), cell_threads), grid.planes(), cell_run, cell_blocks);
   launch_tallying(gpu, visit_cells<Real, Op>, {tasks.count(), cell_threads}, totals, grid, op, tasks);
 }
 

@@ -7,7 +7,7 @@
 namespace halocline {
 
 template <class Tile, class Real, class Op>
-__global__ void __launch_bounds__(Tile::threads, Tile::resident_threads / Tile::threads)
+__global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     sweep_tiles(const FlowView<Real> flow, const Op op, const Tasks tasks, typename Op::Totals* partials) {
   extern __shared__ double shared[];
   __shared__ TileConstants<Real, Tile> constants;
@@ -71,7 +71,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_threads / Tile::
 template <class Tile, class Real, class Op>
 void sweep_with(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
   const auto& axis = flow.grid.axis;
-  const Tasks tasks(ceil_div(axis[X].cells, Tile::width) * ceil_div(axis[Y].cells, Tile::height), planes, max_run);
+  const Tasks tasks(ceil_div(axis[X].cells, Tile::width) * ceil_div(axis[Y].cells, Tile::height), planes, max_run,
+                    Tile::resident_blocks);
   launch_tallying(gpu, sweep_tiles<Tile, Real, Op>, {tasks.count(), Tile::threads, Tile::bytes}, totals, flow, op,
                   tasks);
 }

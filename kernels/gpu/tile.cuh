@@ -13,7 +13,7 @@ struct Tile {
   static constexpr int height = Height;
   static constexpr int threads = Width * Height;
   /// Of one multiprocessor. It leaves each thread the registers that a stage needs.
-  static constexpr int resident_threads = (Fields > 3 ? 384 : 512) * (sizeof(Real) == 4 ? 3 : 2) / 2;
+  static constexpr int resident_blocks = (Fields > 3 ? 384 : 512) * (sizeof(Real) == 4 ? 3 : 2) / 2 / threads;
   static constexpr int rim_rows = Height == 1 ? 0 : 1;
   static constexpr int pitch = Width + 2;
   static constexpr int size = pitch * (Height + 2 * rim_rows);
