@@ -52,10 +52,8 @@ class Boundary {
   Index points(Face face) const { return table_layout(case_.grid, flow_.slab, face).points(); }
 
   double* table(int set, Face face, int component) const {
-    return std::ranges::find_if(
-               sides_,
-               [&](const Side& side) { return side.face.index() == face.index() && side.component == component; })
-        ->values(set);
+    const auto matches = [&](const Side& it) { return it.face.index() == face.index() && it.component == component; };
+    return std::ranges::find_if(sides_, matches)->values(set);
   }
 
   /// `time` is in the back end's memory. With an `interval`, it samples the rates of change.
