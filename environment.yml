@@ -18,6 +18,7 @@ dependencies:
   - fmt
   - muparser
   - nlohmann_json
+  - xxhash
   - gtest
   - gmock
 

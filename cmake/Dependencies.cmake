@@ -11,6 +11,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 # Most builds of OpenBLAS hold LAPACKE. Debian's has it as a library of its own.
 pkg_search_module(LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
 

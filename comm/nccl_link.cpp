@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "comm/ticker.hpp"
+
 namespace halocline {
 namespace {
 
@@ -38,6 +40,12 @@ Link<Gpu>::Link(Gpu& gpu, const World& world, bool shared_gpus) : gpu_(gpu), wor
   if (world.is_root()) check_nccl(ncclGetUniqueId(id.data()), "make an id");
   world.broadcast(id);
   check_nccl(ncclCommInitRank(communicator_.receiver(), world.size(), id.front(), world.rank()), "connect the ranks");
+  // After such an error the stream never finishes, so no call of the rank's own thread would return to report it.
+  error_poller_ = every(0.2, [this] {
+    ncclResult_t state = ncclSuccess;
+    check_nccl(ncclCommGetAsyncError(communicator_.get(), &state), "report its state");
+    if (state != ncclInProgress) check_nccl(state, "reach another rank");
+  });
 }
 
 void Link<Gpu>::start(const Exchange& exchange) {

@@ -2,6 +2,8 @@
 
 #include <nccl.h>
 
+#include <thread>
+
 #include "comm/link.hpp"
 #include "comm/world.hpp"
 #include "kernels/gpu/gpu.hpp"
@@ -33,6 +35,7 @@ class Link<Gpu> {
   Stream stream_;
   Handle<cudaEvent_t, cudaEventDestroy> event_;
   Handle<ncclComm_t, ncclCommDestroy> communicator_;  // none for a lone rank
+  std::jthread error_poller_;
   bool in_flight_ = false;
 };
 

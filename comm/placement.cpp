@@ -4,23 +4,17 @@
 #include <fmt/ranges.h>
 #include <omp.h>
 #include <sched.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <iterator>
 #include <sstream>
 
+#include "comm/host_memory.hpp"
+
 namespace halocline {
 namespace {
-
-std::string host_name() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  check_mpi(MPI_Get_processor_name(name.data(), &length), "name this host");
-  return name.data();
-}
 
 /// This rank's share of the cores that it may run on. OpenMP alone would give all of them to every rank.
 int default_threads(const World& world, const std::vector<int>& node) {
@@ -60,16 +54,27 @@ Placement place_ranks(const World& world, DeviceRequest request) {
   placement.binding = bind_ranks(ranks, request);
   placement.host = mine.host;
   placement.threads = default_threads(world, node);
+  placement.ranks_on_node = static_cast<int>(node.size());
   placement.visible_gpus = static_cast<int>(inventory.gpus.size());
   if (placement.binding.on_gpus()) {
     const auto uuid_of = [&](int rank) { return ranks[rank].uuids[placement.binding.ordinals[rank]]; };
-    const GpuInfo& gpu = inventory.gpus[placement.binding.ordinals[world.rank()]];
-    placement.gpu = gpu;
-    placement.memory_bytes = gpu.memory_bytes / std::ranges::count(node, gpu.uuid, uuid_of);
-  } else {
-    placement.memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / node.size();
+    placement.gpu = inventory.gpus[placement.binding.ordinals[world.rank()]];
+    placement.ranks_on_gpu = static_cast<int>(std::ranges::count(node, placement.gpu->uuid, uuid_of));
   }
   return placement;
+}
+
+FreeMemory free_memory(const World& world, const Placement& placement) {
+  // For what NCCL, cuBLAS, the graphs and the kernels' own code will take.
+  constexpr double gpu_reserve = 0.5e9;
+  double gpu = 0;
+  if (placement.gpu) {
+    const auto free = static_cast<double>(free_gpu_bytes(placement.binding.ordinals[world.rank()]));
+    gpu = std::max(0.0, free / placement.ranks_on_gpu - gpu_reserve);
+  }
+  double host = static_cast<double>(available_host_bytes()) / placement.ranks_on_node;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) host = std::min(host, static_cast<double>(limit.rlim_cur));
+  return {-world.max(-host), -world.max(-gpu)};
 }
 
 }  // namespace halocline

@@ -15,11 +15,20 @@ struct Placement {
   int threads = 1;
   std::optional<GpuInfo> gpu;  // this rank's
   int visible_gpus = 0;
-  /// The memory of this rank's GPU or node, over the ranks that use it.
-  std::size_t memory_bytes = 0;
+  int ranks_on_node = 1;
+  int ranks_on_gpu = 1;
 };
 
 /// Collective.
 Placement place_ranks(const World& world, DeviceRequest request);
+
+/// Bytes for each rank, where they are fewest.
+struct FreeMemory {
+  double host;
+  double gpu;
+};
+
+/// Collective.
+FreeMemory free_memory(const World& world, const Placement& placement);
 
 }  // namespace halocline

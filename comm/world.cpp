@@ -1,13 +1,24 @@
 #include "comm/world.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <numeric>
 
 namespace halocline {
+namespace {
+
+MPI_Comm duplicate(MPI_Comm communicator) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(communicator, &copy), "copy a communicator");
+  return copy;
+}
+
+}  // namespace
 
 void check_mpi(int status, const char* action) {
   if (status == MPI_SUCCESS) return;
@@ -17,23 +28,26 @@ void check_mpi(int status, const char* action) {
   throw std::runtime_error(fmt::format("MPI could not {}: {}", action, text.data()));
 }
 
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 MpiSession::MpiSession() {
   // This module of Open MPI 4 crashes on opening a path of 240 characters, and HDF5 has no use for it.
   setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
   int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "start");
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "start");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "set its error handler");
 }
 
 MpiSession::~MpiSession() { MPI_Finalize(); }
 
-void MpiSession::abort(int exit_status) {
-  int started = 0;
-  int ranks = 1;
-  MPI_Initialized(&started);
-  if (started != 0) MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (ranks > 1) MPI_Abort(MPI_COMM_WORLD, exit_status);
-  std::_Exit(exit_status);
+bool MpiSession::is_threaded() {
+  int provided = 0;
+  check_mpi(MPI_Query_thread(&provided), "say how it takes threads");
+  return provided == MPI_THREAD_MULTIPLE;
 }
 
 World::World(MPI_Comm communicator) : communicator_(communicator) {
@@ -53,8 +67,19 @@ std::vector<int> World::node_ranks() const {
 
 void World::barrier() const { check_mpi(MPI_Barrier(communicator_), "wait for all ranks"); }
 
+void World::max(std::span<double> values) const {
+  check_mpi(
+      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_MAX, communicator_),
+      "find a maximum");
+}
+
 double World::max(double value) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, communicator_), "find a maximum");
+  max({&value, 1});
+  return value;
+}
+
+std::uint64_t World::sum(std::uint64_t value) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, communicator_), "find a sum");
   return value;
 }
 
@@ -81,22 +106,17 @@ void World::broadcast_bytes(void* data, std::size_t bytes) const {
   }
 }
 
-void World::agree(const std::function<void()>& work) const {
-  std::string fault;
-  try {
-    work();
-  } catch (const BadInput& error) {
-    fault = error.what();
-  }
-  for (const std::string& message : gather(fault)) {
-    if (!message.empty()) throw BadInput(message);
-  }
-}
-
 void World::on_root(const std::function<void()>& work) const {
   agree([&] {
     if (is_root()) work();
   });
+}
+
+SecondWorld::SecondWorld(const World& world) : World(duplicate(world.communicator())) {}
+
+SecondWorld::~SecondWorld() {
+  MPI_Comm own = communicator();
+  MPI_Comm_free(&own);
 }
 
 }  // namespace halocline

@@ -3,7 +3,9 @@
 
 #include <mpi.h>
 
+#include <cstdint>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -19,6 +21,8 @@ class BadInput : public std::runtime_error {
 /// Throws unless `status` is MPI_SUCCESS. `action` says what was tried.
 void check_mpi(int status, const char* action);
 
+std::string host_name();
+
 /// MPI, from start to end.
 class MpiSession {
  public:
@@ -27,8 +31,8 @@ class MpiSession {
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();
 
-  /// Ends every rank of the job from this one.
-  [[noreturn]] static void abort(int exit_status);
+  /// Whether several threads may call MPI at once.
+  static bool is_threaded();
 };
 
 class World {
@@ -44,7 +48,11 @@ class World {
   std::vector<int> node_ranks() const;
 
   void barrier() const;
+  /// Replaces each value with its largest on any rank.
+  void max(std::span<double> values) const;
   double max(double value) const;
+  /// Modulo 2^64.
+  std::uint64_t sum(std::uint64_t value) const;
   bool any(bool value) const { return max(value ? 1 : 0) > 0; }
   /// Every rank's text, by rank.
   std::vector<std::string> gather(const std::string& text) const;
@@ -57,8 +65,19 @@ class World {
     broadcast_bytes(values.data(), size * sizeof(typename Container::value_type));
   }
 
-  /// Runs `work`, which does not communicate. If it throws BadInput on any rank, all throw the first such rank's.
-  void agree(const std::function<void()>& work) const;
+  /// Runs `work`, which does not communicate. If it throws a Fault on any rank, all throw the first such rank's.
+  template <class Fault = BadInput>
+  void agree(const std::function<void()>& work) const {
+    std::string fault;
+    try {
+      work();
+    } catch (const Fault& error) {
+      fault = error.what();
+    }
+    for (const std::string& message : gather(fault)) {
+      if (!message.empty()) throw Fault(message);
+    }
+  }
   /// The same, where the root alone has work to do.
   void on_root(const std::function<void()>& work) const;
 
@@ -68,6 +87,15 @@ class World {
   MPI_Comm communicator_;
   int rank_ = 0;
   int size_ = 1;
+};
+
+/// The same ranks on a communicator of their own, for another thread.
+class SecondWorld : public World {
+ public:
+  explicit SecondWorld(const World& world);
+  SecondWorld(const SecondWorld&) = delete;
+  SecondWorld& operator=(const SecondWorld&) = delete;
+  ~SecondWorld();
 };
 
 }  // namespace halocline

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # used by the scripts that source this one
 solver_packages=(
   g++ make cmake pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev
-  liblapacke-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev
+  liblapacke-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev libxxhash-dev
 )
 
 # Installs those of the Debian packages given that are missing. Without root, it prints the command and fails.

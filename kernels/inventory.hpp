@@ -22,4 +22,7 @@ struct GpuInventory {
 /// Works on a machine with no driver, and in a build without CUDA.
 GpuInventory list_gpus();
 
+/// What is left of a GPU's memory once this process has its context there.
+std::size_t free_gpu_bytes(int ordinal);
+
 }  // namespace halocline

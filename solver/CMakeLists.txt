@@ -14,25 +14,37 @@ halocline_layer(
   flow/memory.cpp
   flow/setup.cpp
   grid/grid.cpp
+  grid/interpolation.cpp
   grid/points.cpp
   grid/separation.cpp
+  io/background_writer.cpp
+  io/checkpoint.cpp
+  io/checksum.cpp
   io/field_files.cpp
   io/files.cpp
+  io/folder_lock.cpp
   io/hdf5.cpp
+  io/hdf5_reader.cpp
+  io/hdf5_writer.cpp
   io/history.cpp
   io/output_folder.cpp
   io/summary.cpp
   run/commands.cpp
   run/describe.cpp
+  run/memory_plan.cpp
+  run/progress.cpp
   run/recorder.cpp
   run/resume.cpp
   run/run.cpp
   run/schedule.cpp
+  run/slurm.cpp
+  run/start.cpp
+  run/stopping.cpp
   version.cpp)
 target_link_libraries(
   halocline_solver
   PUBLIC halocline_comm hdf5::hdf5 hdf5::hdf5_hl
-  PRIVATE muparser::muparser nlohmann_json::nlohmann_json PkgConfig::LAPACKE tomlplusplus::tomlplusplus)
+  PRIVATE muparser::muparser nlohmann_json::nlohmann_json PkgConfig::LAPACKE PkgConfig::xxHash tomlplusplus::tomlplusplus)
 
 set(commit "")
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)

@@ -5,26 +5,21 @@
 
 #include "solver/run/commands.hpp"
 #include "solver/run/recorder.hpp"
+#include "solver/run/stopping.hpp"
 #include "solver/version.hpp"
 
 namespace halocline {
 namespace {
 
-enum ExitStatus { finished = 0, other_failure = 1, bad_input = 2, diverged = 3 };
-
-void print_error(const char* message) { fmt::print(stderr, "halocline: error: {}\n", message); }
-
-/// A failure of one rank alone is left uncaught, and ends the job here. Unwinding would run destructors that wait for
-/// the other ranks, such as HDF5's and NCCL's, and hang.
-[[noreturn]] void end_job() {
+/// A failure of one rank alone is left uncaught, and comes here without unwinding.
+[[noreturn]] void end_job_on_exception() {
   try {
     if (const auto error = std::current_exception()) std::rethrow_exception(error);
   } catch (const std::exception& error) {
-    print_error(error.what());
+    end_job(error.what());
   } catch (...) {
-    print_error("a library failed without saying why");
   }
-  MpiSession::abort(other_failure);
+  end_job("a library failed without saying why");
 }
 
 void add_case_options(CLI::App& command, CaseRequest& request) {
@@ -41,11 +36,24 @@ void add_device_options(CLI::App& command, DeviceRequest& request) {
       .add_option_function<std::string>(
           "--device", [&request](const std::string& name) { request.choice = choices.at(name); },
           "auto, the default, takes GPUs if every rank has one")
-      ->check(CLI::IsMember(choices));
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
   command.add_flag("--share-gpu", request.share_gpu, "Let several ranks use one GPU, for testing");
 }
 
-void run_command(const World& world, int argc, char** argv) {
+void add_duration(CLI::App& command, const std::string& name, const std::function<void(double)>& take,
+                  const std::string& help) {
+  const auto read = [name, take](const std::string& text) {
+    try {
+      take(parse_duration(text));
+    } catch (const BadInput& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name("[[HH:]MM:]SS");
+}
+
+ExitStatus run_command(const Job& job, int argc, char** argv) {
+  const World& world = job.world;
   CLI::App app("Halocline: incompressible flow on structured grids, on many GPUs or CPUs", "halocline");
   app.set_version_flag("--version", fmt::format("Halocline {} ({})", version, commit));
   app.require_subcommand(1);
@@ -61,10 +69,20 @@ void run_command(const World& world, int argc, char** argv) {
   add_device_options(*run, request.device);
   run->add_option("--restart", request.resume.restart, "Start from this checkpoint")->type_name("FILE");
   run->add_flag("--overwrite", request.resume.overwrite, "Discard an earlier run's results");
+  add_duration(
+      *run, "--wall-time", [&](double seconds) { request.wall_time = seconds; },
+      "Stop with a checkpoint within this time");
+  add_duration(
+      *run, "--hang-time", [&](double seconds) { job.watchdog.set_deadline(seconds); },
+      "End the job if a rank is stuck for this long; 10:00 by default");
 
   CLI::App* check = app.add_subcommand("check", "Validate a case and describe it, without allocating");
   add_case_options(*check, request.source);
   check->add_option("--ranks", ranks, "The ranks to plan for")->check(CLI::Range(1, 1 << 24));
+
+  Path checkpoint;
+  CLI::App* inspect = app.add_subcommand("inspect", "Describe a checkpoint and verify its checksums");
+  inspect->add_option("checkpoint", checkpoint, "The checkpoint")->required()->type_name("FILE.h5");
 
   CLI::App* devices = app.add_subcommand("devices", "Show each rank's host, GPU and binding");
   add_device_options(*devices, request.device);
@@ -73,24 +91,32 @@ void run_command(const World& world, int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
     if (world.is_root()) app.exit(help);
-    return;
+    return finished;
   } catch (const CLI::ParseError& error) {
-    throw BadInput(app.get_subcommands().empty() ? "the command must be run, check or devices. See halocline --help"
-                                                 : fmt::format("{}. See halocline {} --help", error.what(),
-                                                               app.get_subcommands().front()->get_name()));
+    throw BadInput(
+        app.get_subcommands().empty()
+            ? "the command must be run, check, inspect or devices. See halocline --help"
+            : fmt::format("{}. See halocline {} --help", error.what(), app.get_subcommands().front()->get_name()));
   }
-  if (run->parsed()) run_case(world, request);
+  job.watchdog.expect("the other ranks to start");
+  if (run->parsed()) return run_case(job, request);
+  release_stop_signals();
+  if (inspect->parsed()) inspect_checkpoint(job, checkpoint);
   if (check->parsed()) check_case(world, request.source, ranks);
   if (devices->parsed()) list_devices(world, request.device);
+  return finished;
 }
 
 }  // namespace
 }  // namespace halocline
 
-// NOLINTNEXTLINE(bugprone-exception-escape): see end_job
+// NOLINTNEXTLINE(bugprone-exception-escape): see end_job_on_exception
 int main(int argc, char** argv) {
   using namespace halocline;
-  std::set_terminate(end_job);
+  const Stopwatch start;
+  catch_stop_signals();
+  std::set_terminate(end_job_on_exception);
+  Watchdog watchdog;
   const MpiSession session;
   const World world;
   const auto fail = [&](const std::exception& error, ExitStatus status) {
@@ -98,8 +124,7 @@ int main(int argc, char** argv) {
     return status;
   };
   try {
-    run_command(world, argc, argv);
-    return finished;
+    return run_command({world, watchdog, start}, argc, argv);
   } catch (const BadInput& error) {
     return fail(error, bad_input);
   } catch (const Diverged& error) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <span>
 #include <string_view>
 
 #include "kernels/backend.hpp"
@@ -16,6 +18,7 @@ class Cpu : public BackendAccounts {
 
   Memory allocate(std::size_t bytes);
   static void copy(void* to, const void* from, std::size_t bytes);
+  static std::shared_ptr<void> pin(std::span<std::byte> /*host*/) { return nullptr; }
   static void wait() {}
   static std::function<void()> record(std::function<void()> work) { return work; }
   static std::string_view trace(const char* name) { return name; }

@@ -45,6 +45,20 @@ struct Integral {
   }
 };
 
+template <class Real>
+struct AddConstant {
+  using Totals = NoTally;
+
+  Real* field;
+  double constant;
+
+  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& /*h*/, const Site& site) const {
+    Real& value = field[grid.offset(site.cell)];
+    value = static_cast<Real>(value + constant);
+    return {};
+  }
+};
+
 /// Copies a field, and finds its largest difference from the copy before.
 template <class Real>
 struct KeepField {

@@ -25,6 +25,7 @@ HALOCLINE_SWEEP(MeasureRates<Real, true>);
 HALOCLINE_SWEEP(SampleVelocity<Real>);
 HALOCLINE_CELLS(Divergence<Real>);
 HALOCLINE_CELLS(Integral<Real>);
+HALOCLINE_CELLS(AddConstant<Real>);
 HALOCLINE_CELLS(KeepField<Real>);
 HALOCLINE_CELLS(UpdatePressure<Real, X>);
 HALOCLINE_CELLS(UpdatePressure<Real, Z>);

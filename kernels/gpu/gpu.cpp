@@ -37,6 +37,13 @@ void Gpu::copy(void* to, const void* from, std::size_t bytes) {
   wait();
 }
 
+std::shared_ptr<void> Gpu::pin(std::span<std::byte> host) {
+  if (host.empty()) return nullptr;
+  check(cudaHostRegister(host.data(), host.size(), cudaHostRegisterDefault),
+        fmt::format("pin {} bytes of host memory", host.size()).c_str());
+  return {host.data(), cudaHostUnregister};
+}
+
 void Gpu::wait() { check(cudaStreamSynchronize(stream()), "finish the queued work"); }
 
 std::function<void()> Gpu::record(const std::function<void()>& work) {

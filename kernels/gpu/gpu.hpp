@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "kernels/backend.hpp"
 #include "kernels/handle.hpp"
@@ -29,6 +30,8 @@ class Gpu : public BackendAccounts {
 
   Memory allocate(std::size_t bytes);
   void copy(void* to, const void* from, std::size_t bytes);
+  /// Locks host memory in place for as long as the result lives.
+  static std::shared_ptr<void> pin(std::span<std::byte> host);
   void wait();
   /// Captures what `work` queues as a CUDA graph, and returns the function that replays it.
   std::function<void()> record(const std::function<void()>& work);

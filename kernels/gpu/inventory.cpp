@@ -36,4 +36,12 @@ GpuInventory list_gpus() {
   return inventory;
 }
 
+std::size_t free_gpu_bytes(int ordinal) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaSetDevice(ordinal), "select the GPU");
+  check(cudaMemGetInfo(&free, &total), "read the free memory");
+  return free;
+}
+
 }  // namespace halocline

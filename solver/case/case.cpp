@@ -65,9 +65,11 @@ Fluid read_fluid(const Node& table, const Grid& grid) {
 }
 
 Initial read_initial(const Node& table, const Grid& grid, const Fluid& fluid) {
-  table.with_keys({"velocity", "temperature", "noise", "seed"}, {"from"});
+  table.with_keys({"velocity", "temperature", "noise", "seed", "from", "from_checksum"});
   const auto at_start = [&](const Node& value) { return value.formula(variables_of(grid), {{"t", 0}}); };
-  Initial initial{{}, table.get("noise", 0).non_negative(), table.get("seed", 1).integer(0, no_limit)};
+  Initial initial{{}, table.get("noise", 0).non_negative(), table.get("seed", 1).integer(0, no_limit), {}};
+  if (const auto from = table.find("from")) initial.from = from->path();
+  if (const auto checksum = table.find("from_checksum")) checksum->text();
   for (const auto& [d, velocity] : by_axis(table.get("velocity", zeros(grid)), grid)) {
     initial.values[d] = at_start(velocity);
   }
@@ -192,6 +194,10 @@ std::vector<Change> changes_between(const Case& earlier, const Case& now) {
   std::map<std::string, std::pair<std::string, std::string>> values;
   for (const auto& [key, value] : earlier.settings) values[key].first = value;
   for (const auto& [key, value] : now.settings) values[key].second = value;
+  // A file is known by its checksum, wherever it has been moved to, and by its path once it is gone.
+  const auto [old_checksum, new_checksum] = values["initial.from_checksum"];
+  if (old_checksum.empty() || new_checksum.empty()) values.erase("initial.from_checksum");
+  if (!old_checksum.empty() && old_checksum == new_checksum) values.erase("initial.from");
   const auto shown = [](const std::string& value) { return value.empty() ? "not given" : value; };
   std::vector<Change> changes;
   for (const auto& [key, pair] : values) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <optional>
@@ -27,6 +28,7 @@ struct Initial {
   std::array<Formula, max_components> values;
   double noise = 0;
   Index seed = 0;
+  std::filesystem::path from;  // a checkpoint, or empty
 };
 
 struct FaceCondition {
@@ -105,6 +107,8 @@ struct Case {
   std::vector<Face> outlets() const;
 };
 
+inline constexpr std::size_t max_case_bytes = 1 << 20;
+
 /// Reads TOML text, after applying `overrides` of the form KEY=VALUE. `origin` names the text in messages.
 /// Throws BadInput.
 Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides = {});
@@ -120,6 +124,8 @@ struct Change {
   bool moves_end() const { return key == "time.end" || key == "time.steps" || key == "time.steady"; }
   /// False for keys that only say when to write and when to stop.
   bool alters_result() const { return !key.starts_with("output.") && !moves_end(); }
+  /// False also for those that only say how the run began.
+  bool alters_steps() const { return alters_result() && !key.starts_with("initial."); }
 };
 
 std::vector<Change> changes_between(const Case& earlier, const Case& now);

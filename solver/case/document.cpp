@@ -14,7 +14,8 @@ namespace {
 constexpr std::string_view override_origin = "--set";
 
 /// Keys that a case has one of, not both.
-const std::multimap<std::string, std::string> alternatives{{"time.dt", "cfl"},
+const std::multimap<std::string, std::string> alternatives{{"initial.from", "from_checksum"},
+                                                           {"time.dt", "cfl"},
                                                            {"time.dt", "max_dt"},
                                                            {"time.cfl", "dt"},
                                                            {"time.max_dt", "dt"},

@@ -119,6 +119,25 @@ std::string Node::word(const Names& choices, const Names& planned) const {
   return text;
 }
 
+std::string Node::text() const {
+  if (!node_->is_string()) must_be("text in quotes");
+  return node_->as_string()->get();
+}
+
+std::filesystem::path Node::path() const {
+  if (text().empty()) return {};
+  // The name that stands for --set has no folder.
+  std::filesystem::path path =
+      std::filesystem::absolute(std::filesystem::path(*node_->source().path).parent_path() / text());
+  *node_->as_string() = path.string();
+  try {
+    static_cast<void>(toml::parse("path = " + spell(*node_)));
+  } catch (const toml::parse_error&) {
+    fail("must be a path that is UTF-8 from the root on, so that the case as run can name it");
+  }
+  return path;
+}
+
 Formula Node::formula(const Names& variables, const Constants& bound) const {
   Formula result;
   if (const auto* integer = node_->as_integer()) {

@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,9 @@ class Node {
   std::vector<Node> list(std::size_t min_count, std::size_t max_count) const;
   /// One of `choices`, in any letter case. Those in `planned` are refused as unavailable.
   std::string word(const Names& choices, const Names& planned = {}) const;
+  std::string text() const;
+  /// Made absolute, in the table too: from the case file's folder, or the working one for --set. It may be empty.
+  std::filesystem::path path() const;
   /// `bound` holds names with fixed values, beside the constants.
   Formula formula(const Names& variables, const Constants& bound = {}) const;
   double number() const { return formula({}).value(); }

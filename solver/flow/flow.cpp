@@ -21,12 +21,14 @@ class Flow final : public Model {
     }
   }
 
-  void start() override {
-    load({}, false);
+  void start(const FieldSources& given) override {
+    SavedState state;
+    for (const int c : case_.components()) state.fields[case_.grid.component_name(c)] = initial_values(case_, c, given);
+    load(state, false);
     prepare_first_step();
   }
 
-  void restore(const State& state, bool case_changed) override {
+  void restore(const SavedState& state, bool case_changed) override {
     for (const int c : case_.grid.named_axes()) require_field(state, case_.grid.component_name(c));
     step_ = state.clock.step;
     flow_.edit_control([&](FlowControl& control) { control.clock = state.clock; });
@@ -61,13 +63,9 @@ class Flow final : public Model {
   std::vector<Field> snapshot() override {
     const auto& idle = flow_.sets[1 - current_];
     stepper_.solve_pressure(current_, Purpose::observe, idle[0]);
-    const auto pressure = [source = idle.source(0), mean = gauges_.mean(idle[0])](Range planes,
-                                                                                  std::span<double> values) {
-      source(planes, values);
-      for (double& value : values) value -= mean;
-    };
+    for_each_cell(flow_.backend, flow_.grid.view(), AddConstant<Real>{idle[0], -gauges_.mean(idle[0])}, nullptr);
     std::vector<Field> fields = gauges_.fields(current_, true);
-    fields.push_back({"p", pressure, std::nullopt, std::nullopt, case_.is_single});
+    fields.push_back({"p", idle.stored(0)});
     return fields;
   }
 
@@ -78,9 +76,7 @@ class Flow final : public Model {
       state.scalars[impulse_name(c)] = control.impulse[c];
       if (is_implicit()) state.scalars[bulk_force_name(c)] = control.bulk_force[c];
     }
-    if (is_implicit()) {
-      state.fields.push_back({"p", flow_.pressure.source(0), std::nullopt, std::nullopt, case_.is_single});
-    }
+    if (is_implicit()) state.fields.push_back({"p", flow_.pressure.stored(0)});
     open_faces_.save(current_, state);
     return state;
   }
@@ -111,12 +107,12 @@ class Flow final : public Model {
 
  private:
   /// Takes what the state has, and the rest from the case. `is_whole` says that the state is this case's.
-  void load(const State& state, bool is_whole) {
+  void load(const SavedState& state, bool is_whole) {
     flow_.world().agree([&] {
       for (const int c : case_.components()) {
         const std::string name = case_.grid.component_name(c);
-        const bool is_saved = is_whole || state.field(name) != nullptr;
-        flow_.sets[current_].fill(c, is_saved ? require_field(state, name) : initial_values(case_, c));
+        const bool is_saved = is_whole || state.fields.contains(name);
+        flow_.sets[current_].fill(c, is_saved ? require_field(state, name) : initial_values(case_, c, {}));
       }
       if (is_whole && is_implicit()) flow_.pressure.fill(0, require_field(state, "p"));
     });
@@ -153,10 +149,9 @@ class Flow final : public Model {
     });
   }
 
-  static const PlaneSource& require_field(const State& state, const std::string& name) {
-    const Field* field = state.field(name);
-    if (field == nullptr) throw BadInput("the checkpoint has no field " + name);
-    return field->values;
+  static const PlaneSource& require_field(const SavedState& state, const std::string& name) {
+    if (!state.fields.contains(name)) throw BadInput("the checkpoint has no field " + name);
+    return state.fields.at(name);
   }
 
   bool is_implicit() const { return case_.time.implicit != Implicit::none; }

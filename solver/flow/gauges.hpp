@@ -60,7 +60,7 @@ class Gauges {
     std::vector<Field> fields;
     for (const int c : case_.components()) {
       const auto axis = at_centres || c == Temperature ? std::nullopt : std::optional(c);
-      fields.push_back({case_.grid.component_name(c), holder(set, c).source(c), axis, std::nullopt, case_.is_single});
+      fields.push_back({case_.grid.component_name(c), holder(set, c).stored(c), axis});
     }
     return fields;
   }

@@ -14,11 +14,19 @@ FlowMemory::FlowMemory(const Case& setup, const Slab& slab, int ranks)
       kept_fields(setup.time.steady > 0 ? static_cast<int>(setup.components().size()) : 0) {
   const Index values = 3 * scratch_size + layout.size(1) + layout.size(force_fields) + layout.size(pressure_fields) +
                        layout.size(kept_fields);
-  total_bytes = values * (setup.is_single ? 4 : 8) + direct_solver_bytes(setup.grid, {}, ranks);
+  const Index value_bytes = setup.is_single ? 4 : 8;
+  total_bytes = values * value_bytes + direct_solver_bytes(setup.grid, {}, ranks);
+  snapshot_bytes.assign(setup.components().size() + 1, layout.points() * value_bytes);
+  state_bytes.assign(setup.components().size() + pressure_fields, layout.points() * value_bytes);
   for (const int c : setup.components()) {
     if (pressure_fields > 0) total_bytes += direct_solver_bytes(setup.grid, diffusion_problem(setup, c), ranks);
     for (const Face face : setup.grid.faces()) {
-      total_bytes += table_layout(setup.grid, slab, face).size(FaceRule(setup, face, c).tables()) * 8;
+      const FaceRule rule(setup, face, c);
+      const FieldLayout table = table_layout(setup.grid, slab, face);
+      total_bytes += table.size(rule.tables()) * 8;
+      // Counted on every rank, so that one slab's figure serves for all.
+      if (rule.values == FaceRule::Values::carried)
+        state_bytes.push_back(8 * (face.axis == Z ? table.plane_size : table.points()));
     }
   }
 }

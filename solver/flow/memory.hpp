@@ -14,6 +14,9 @@ struct FlowMemory {
   int pressure_fields;
   int kept_fields;  // for measuring the change of a steady run
   Index total_bytes;
+  // Of each field that is handed out.
+  std::vector<Index> snapshot_bytes;
+  std::vector<Index> state_bytes;
 
   FlowMemory(const Case& setup, const Slab& slab, int ranks);
   /// The total of the rank that needs most.

@@ -85,7 +85,7 @@ class OpenFaces {
     for (const auto& side : boundary_.sides()) {
       if (side.rule.values != FaceRule::Values::carried) continue;
       const auto axis = side.component == Temperature ? std::nullopt : std::optional(side.component);
-      state.fields.push_back({table_name(side), side.tables.source(set), axis, side.face});
+      state.fields.push_back({table_name(side), side.tables.stored(set), axis, side.face});
     }
     for (const Face face : outlets_) {
       state.scalars[acceleration_name(face)] = read_control().outlet[face.index()].acceleration;
@@ -93,10 +93,10 @@ class OpenFaces {
   }
 
   /// After `start`, whose values stay where the state has none. It does not communicate.
-  void restore(int set, const State& state, bool with_scalars) const {
+  void restore(int set, const SavedState& state, bool with_scalars) const {
     for (const auto& side : boundary_.sides()) {
-      const Field* saved = state.field(table_name(side));
-      if (saved != nullptr && side.rule.values == FaceRule::Values::carried) side.tables.fill(set, saved->values);
+      if (side.rule.values != FaceRule::Values::carried || !state.fields.contains(table_name(side))) continue;
+      side.tables.fill(set, state.fields.at(table_name(side)));
     }
     if (!with_scalars) return;
     OpenControl open = read_control();

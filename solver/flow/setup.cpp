@@ -25,10 +25,14 @@ double noise_at(Index seed, int component, Index cell) {
 
 }  // namespace
 
-PlaneSource initial_values(const Case& setup, int component) {
-  return [&setup, component](Range planes, std::span<double> values) {
+PlaneSource initial_values(const Case& setup, int component, const FieldSources& given) {
+  const auto found = given.find(setup.grid.component_name(component));
+  PlaneSource source = found != given.end()
+                           ? found->second
+                           : sample(setup.initial.values[component], setup.grid, Points(setup.grid, component));
+  return [&setup, component, source = std::move(source)](Range planes, std::span<double> values) {
     const Initial& initial = setup.initial;
-    sample(initial.values[component], setup.grid, Points(setup.grid, component))(planes, values);
+    source(planes, values);
     if (initial.noise == 0 || component == Temperature) return;
     const Index first = Index{planes.begin} * setup.grid.plane_size();
 #pragma omp parallel for schedule(static)

@@ -7,8 +7,8 @@
 
 namespace halocline {
 
-/// A component's initial values. Those of a velocity have their noise, and are not yet projected.
-PlaneSource initial_values(const Case& setup, int component);
+/// A component's initial values, from `given` or else its formula. A velocity has its noise, and is not yet projected.
+PlaneSource initial_values(const Case& setup, int component, const FieldSources& given);
 
 /// The viscosity, or the diffusivity of the temperature.
 double coefficient_of(const Case& setup, int component);

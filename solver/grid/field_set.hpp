@@ -41,25 +41,22 @@ class FieldSet {
   std::span<Real> scratch() const { return storage_.span(); }
 
   void fill(int field, const PlaneSource& source) const {
-    for_each_piece(source, layout_.planes, layout_.plane_size, [&](Range piece, std::span<const double> values) {
+    std::vector<double> values;
+    for (const Range piece : pieces_of(layout_.planes, layout_.plane_size * Index{sizeof(double)})) {
+      values.resize(Index{piece.size()} * layout_.plane_size);
+      source(piece, values);
       if constexpr (std::is_same_v<Real, double>) {
-        backend_.copy(start_of(field, piece), values.data(), values.size_bytes());
+        backend_.copy(start_of(field, piece), values.data(), values.size() * sizeof(Real));
       } else {
         const std::vector<Real> narrow(values.begin(), values.end());
         backend_.copy(start_of(field, piece), narrow.data(), narrow.size() * sizeof(Real));
       }
-    });
+    }
   }
 
-  /// Reads the field as it is when the source is called.
-  PlaneSource source(int field) const {
-    return [this, field](Range piece, std::span<double> values) {
-      if constexpr (std::is_same_v<Real, double>) {
-        backend_.copy(values.data(), start_of(field, piece), values.size_bytes());
-      } else {
-        std::ranges::copy(download(backend_, start_of(field, piece), std::ssize(values)), values.begin());
-      }
-    };
+  StoredPlanes stored(int field) const {
+    return {layout_.planes, std::as_bytes(std::span((*this)[field], layout_.points())), std::is_same_v<Real, float>,
+            [this](void* to, const void* from, std::size_t bytes) { backend_.copy(to, from, bytes); }};
   }
 
  private:

@@ -1,34 +1,17 @@
-// Snapshots and checkpoints. docs/outputs.md gives both formats.
+// Files of fields on the grid. docs/outputs.md gives their layout.
 #pragma once
 
-#include "comm/world.hpp"
-#include "solver/case/case.hpp"
-#include "solver/io/files.hpp"
+#include "solver/grid/grid.hpp"
+#include "solver/io/hdf5_writer.hpp"
 #include "solver/run/model.hpp"
 
 namespace halocline {
 
-inline constexpr Index checkpoint_format = 1;
+/// With the scales that they need. Returns the name of one that is not finite on this rank, if any. Collective.
+std::optional<std::string> write_fields(Hdf5Writer& file, const Grid& grid, const std::vector<Field>& fields);
 
 /// Collective.
 void write_snapshot(const World& world, const Path& path, const Grid& grid, const Clock& clock,
                     const std::vector<Field>& fields);
-
-/// Collective. `provenance` is JSON.
-void write_checkpoint(const World& world, const Path& path, const Case& setup, const std::string& provenance,
-                      const State& state);
-
-class DamagedCheckpoint : public BadInput {
- public:
-  using BadInput::BadInput;
-};
-
-struct Checkpoint {
-  Case setup;   // as it was run
-  State state;  // whose fields read from the file
-};
-
-/// Throws DamagedCheckpoint, or BadInput for a sound one of a later format.
-Checkpoint open_checkpoint(const Path& path);
 
 }  // namespace halocline

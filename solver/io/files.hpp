@@ -1,17 +1,35 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
+
+#include "kernels/handle.hpp"
 
 namespace halocline {
 
 using Path = std::filesystem::path;
 
-/// Nothing if the file cannot be read.
-std::optional<std::string> read_file(const Path& path);
+/// At most `limit` bytes of it. Nothing if the file cannot be read.
+std::optional<std::string> read_file(const Path& path, std::size_t limit = std::string::npos);
 
-void sync_to_disk(const Path& path);
+using Descriptor = Handle<int, close, -1>;
+
+/// A file or a folder, for syncing. One that is open from before the writes sees all their errors.
+class OpenFile {
+ public:
+  explicit OpenFile(Path path);
+
+  /// Sets the disk to work on what is written so far, which the kernel would put off.
+  void start_sync() const;
+  void sync() const;
+
+ private:
+  Path path_;
+  Descriptor descriptor_;
+};
 
 /// The name under which a file is written until it is whole.
 Path draft_of(const Path& path);
@@ -20,5 +38,8 @@ Path draft_of(const Path& path);
 void publish(const Path& path);
 
 void replace_file(const Path& path, const std::string& text);
+
+/// Does nothing where the file is there already or cannot be written.
+void create_file_if_first(const Path& path, const std::string& text);
 
 }  // namespace halocline

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 
 #include "comm/world.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::string case_heading = "# The case as Halocline ran it, with defaults and --set applied.";
+const std::string branch_heading = "# It began from the --restart whose checksum is ";
 
 std::string name_of(Index step) { return fmt::format("{:08}.h5", step); }
 
@@ -50,24 +52,56 @@ std::optional<std::string> OutputFolder::earlier_case() const {
   return text;
 }
 
-void OutputFolder::prepare(const std::string& case_text, Index last_kept_step, const std::vector<Path>& damaged) const {
+std::string OutputFolder::branched_from() const {
+  std::ifstream file(case_file());
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(branch_heading)) return line.substr(branch_heading.size());
+  }
+  return "";
+}
+
+std::unique_ptr<FolderLock> OutputFolder::lock() const {
+  try {
+    if (fs::is_directory(root_) && access(root_.c_str(), W_OK) != 0) return nullptr;
+    return std::make_unique<FolderLock>(root_);
+  } catch (const std::system_error& error) {
+    refuse(error);
+  }
+}
+
+void OutputFolder::prepare(const std::string& case_text, const std::string& branched_from, Index last_kept_step,
+                           const std::vector<Path>& damaged) const {
   try {
     // The case goes last: until then, a kill leaves a folder that still says whose results it holds.
     fs::remove(summary_file());
+    remove_drafts();
     for (const Path& path : damaged) fs::rename(path, path.string() + ".damaged");
     for (const Series series : {Series::checkpoints, Series::fields}) {
       fs::create_directories(folder(series));
-      for (const auto& [step, draft] : list_by_step(folder(series), draft_of)) fs::remove(draft);
-      for (const auto& [step, path] : files(series)) {
-        if (step > last_kept_step) fs::remove(path);
-      }
+      // The newest go first, so that no checkpoint outlasts the output that led up to it.
+      const std::map<Index, Path> all = files(series);
+      for (auto file = all.rbegin(); file != all.rend() && file->first > last_kept_step; ++file)
+        fs::remove(file->second);
+      OpenFile(folder(series)).sync();
     }
     if (last_kept_step < 0) fs::remove(history_file());
-    replace_file(case_file(), case_heading + "\n" + case_text);
+    replace_file(case_file(),
+                 fmt::format("{}\n{}{}", case_heading,
+                             branched_from.empty() ? "" : branch_heading + branched_from + "\n", case_text));
   } catch (const std::system_error& error) {
-    throw BadInput(
-        fmt::format("--output {} must be a folder that can be written: {}", root_.string(), error.code().message()));
+    refuse(error);
   }
+}
+
+void OutputFolder::remove_drafts() const {
+  for (const Series series : {Series::checkpoints, Series::fields}) {
+    for (const auto& [step, draft] : list_by_step(folder(series), draft_of)) fs::remove(draft);
+  }
+}
+
+void OutputFolder::refuse(const std::system_error& error) const {
+  throw BadInput(
+      fmt::format("--output {} must be a folder that can be written: {}", root_.string(), error.code().message()));
 }
 
 void OutputFolder::prune_checkpoints(int kept) const {

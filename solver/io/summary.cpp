@@ -1,7 +1,6 @@
 #include "solver/io/summary.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "solver/version.hpp"
@@ -30,24 +29,10 @@ Json newest(const OutputFolder& folder, OutputFolder::Series series) {
   return files.empty() ? Json() : Json(files.rbegin()->second.lexically_relative(folder.root()).string());
 }
 
-}  // namespace
-
-std::string gather_provenance(const World& world, const Placement& placement) {
-  const char* job = std::getenv("SLURM_JOB_ID");
-  const std::string gpu = placement.gpu ? placement.gpu->name + " " + placement.gpu->uuid : "";
-  std::string text = to_text({{"version", version},
-                              {"commit", commit},
-                              {"hosts", distinct(world.gather(placement.host))},
-                              {"gpus", distinct(world.gather(gpu))},
-                              {"shared_gpus", placement.binding.shared},
-                              {"slurm_job", job != nullptr ? Json(job) : Json()}},
-                             -1);
-  world.broadcast(text);
-  return text;
-}
-
-void write_summary(const OutputFolder& folder, const Summary& summary) {
-  Json json{{"status", summary.failure.empty() ? "finished" : "failed"},
+std::string summary_text(const OutputFolder& folder, const Summary& summary) {
+  Json json{{"status", !summary.failure.empty()      ? "failed"
+                       : summary.stop_reason.empty() ? "finished"
+                                                     : "stopped"},
             {"step", summary.clock.step},
             {"time", summary.clock.time},
             {"ranks", summary.ranks},
@@ -59,11 +44,13 @@ void write_summary(const OutputFolder& folder, const Summary& summary) {
             {"timing",
              {{"setup_seconds", summary.setup_seconds},
               {"solve_seconds", summary.solve_seconds},
-              {"ns_per_cell_step", summary.ns_per_cell_step ? Json(*summary.ns_per_cell_step) : Json()},
+              {"ns_per_cell_step", summary.ns_per_cell_step() ? Json(*summary.ns_per_cell_step()) : Json()},
+              {"write_seconds", summary.write_seconds},
               {"phase_seconds", summary.phase_seconds}}},
             {"memory", {{"bytes_per_rank", summary.bytes_per_rank}}},
             {"provenance", Json::parse(summary.provenance)}};
   if (!summary.failure.empty()) json["error"] = summary.failure;
+  if (!summary.stop_reason.empty()) json["stop_reason"] = summary.stop_reason;
   if (summary.is_steady) {
     json["steady"] = {{"reached", *summary.is_steady},
                       {"change", summary.clock.change < unlimited ? Json(summary.clock.change) : Json()}};
@@ -72,7 +59,38 @@ void write_summary(const OutputFolder& folder, const Summary& summary) {
     std::ranges::replace(name, '.', '/');
     json["results"][Json::json_pointer("/" + name)] = value;
   }
-  replace_file(folder.summary_file(), to_text(json, 2) + "\n");
+  return to_text(json, 2) + "\n";
+}
+
+}  // namespace
+
+std::string gather_provenance(const World& world, const Placement& placement) {
+  const std::optional<SlurmJob> job = slurm_job();
+  const std::string gpu = placement.gpu ? placement.gpu->name + " " + placement.gpu->uuid : "";
+  std::string text = to_text({{"version", version},
+                              {"commit", commit},
+                              {"hosts", distinct(world.gather(placement.host))},
+                              {"gpus", distinct(world.gather(gpu))},
+                              {"shared_gpus", placement.binding.shared},
+                              {"slurm_job", job ? Json(job->id) : Json()},
+                              {"slurm_restarts", job ? job->restarts : 0}},
+                             -1);
+  world.broadcast(text);
+  return text;
+}
+
+bool is_of_earlier_attempt(const std::string& provenance) {
+  const std::optional<SlurmJob> job = slurm_job();
+  const Json json = Json::parse(provenance);
+  return job && json.at("slurm_job") == job->id && json.value("slurm_restarts", 0) < job->restarts;
+}
+
+void write_summary(const OutputFolder& folder, const Summary& summary) {
+  replace_file(folder.summary_file(), summary_text(folder, summary));
+}
+
+void write_summary_if_first(const OutputFolder& folder, const Summary& summary) {
+  create_file_if_first(folder.summary_file(), summary_text(folder, summary));
 }
 
 std::optional<Clock> finished_clock(const OutputFolder& folder) {

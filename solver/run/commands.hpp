@@ -3,9 +3,17 @@
 
 #include "comm/binding.hpp"
 #include "comm/world.hpp"
+#include "kernels/backend.hpp"
 #include "solver/run/resume.hpp"
 
 namespace halocline {
+
+/// What lasts from the start of the process to its end.
+struct Job {
+  const World& world;
+  Watchdog& watchdog;
+  Stopwatch start;
+};
 
 struct CaseRequest {
   Path file;
@@ -17,12 +25,14 @@ struct RunRequest {
   Path output;  // empty for the default
   DeviceRequest device;
   ResumeRequest resume;
+  std::optional<double> wall_time;  // in seconds
 };
 
 Case load_case(const World& world, const CaseRequest& request);
 
-void run_case(const World& world, const RunRequest& request);
+ExitStatus run_case(const Job& job, const RunRequest& request);
 void check_case(const World& world, const CaseRequest& request, int ranks);
+void inspect_checkpoint(const Job& job, const Path& path);
 void list_devices(const World& world, DeviceRequest request);
 
 }  // namespace halocline

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "solver/elliptic/spectral_layout.hpp"
-#include "solver/flow/memory.hpp"
 
 namespace halocline {
 namespace {
@@ -91,15 +90,32 @@ std::string describe_slabs(const Grid& grid, int ranks) {
                      grid.axis_name(Z));
 }
 
+std::string describe_cells(const Grid& grid) {
+  return join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); });
+}
+
+std::string describe_memory(const Case& setup, int ranks, const MemoryPlan& memory, bool on_gpus) {
+  const Index bytes = memory.device + (on_gpus ? 0 : memory.buffer);
+  const std::string buffer = describe_bytes(static_cast<double>(memory.buffer));
+  const std::string text = fmt::format("{} per rank ({} bytes)", describe_bytes(static_cast<double>(bytes)), bytes);
+  if (memory.buffer < MemoryPlan(setup, ranks).buffer) {
+    return text + "\nOutput      holds up the steps while it is written, " +
+           (MpiSession::is_threaded() ? "since the host has no room to buffer it" : "since this MPI takes one thread");
+  }
+  if (memory.buffer == 0) return text;
+  if (on_gpus) return fmt::format("{} on the GPU, and {} on the host to buffer output", text, buffer);
+  return fmt::format("{}, of which {} buffers output; a GPU needs only the other {}", text, buffer,
+                     describe_bytes(static_cast<double>(memory.device)));
+}
+
 }  // namespace
 
 std::string describe_bytes(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
-std::string describe_case(const Case& setup, int ranks) {
+std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory, bool on_gpus) {
   const Grid& grid = setup.grid;
-  const Index bytes = FlowMemory::most_bytes(setup, ranks);
   return fmt::format(
       "Grid        {} cells\n{}"
       "Flow        incompressible, {}\n"
@@ -107,11 +123,43 @@ std::string describe_case(const Case& setup, int ranks) {
       "Time        Runge-Kutta 3, {}\n"
       "Pressure    {}\n"
       "Slabs       {}\n"
-      "Memory      {} per rank ({} bytes)",
-      join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); }),
-      join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), describe_fluid(setup),
+      "Memory      {}",
+      describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), describe_fluid(setup),
       setup.is_single ? "single" : "double", describe_time(setup), describe_pressure(grid), describe_slabs(grid, ranks),
-      describe_bytes(static_cast<double>(bytes)), bytes);
+      describe_memory(setup, ranks, memory, on_gpus));
+}
+
+std::string describe_checkpoint(const Checkpoint& checkpoint) {
+  const Clock& clock = checkpoint.state.clock;
+  const Grid& grid = checkpoint.setup.grid;
+  std::vector<std::string> fields;
+  for (const auto& [name, source] : checkpoint.state.fields) fields.push_back(name);
+  return fmt::format(
+      "Format      {}\n"
+      "Step        {}\n"
+      "Time        {}, after a step of {:g}\n"
+      "Grid        {} cells\n{}"
+      "Fields      {}, in {} precision\n"
+      "Provenance  {}",
+      checkpoint.format, clock.step, clock.time, clock.dt, describe_cells(grid),
+      join_axes(grid, "", [&](int d) { return describe_axis(checkpoint.setup, d); }), fmt::join(fields, ", "),
+      checkpoint.setup.is_single ? "single" : "double", checkpoint.provenance);
+}
+
+std::string describe_end(const Summary& summary, const Path& folder) {
+  const Clock& clock = summary.clock;
+  const bool is_finished = summary.stop_reason.empty();
+  std::string text = fmt::format("{} at step {}, time {:g}, in {:.3g} s",
+                                 is_finished ? "Finished" : "Stopped (" + summary.stop_reason + ")", clock.step,
+                                 clock.time, summary.solve_seconds);
+  if (const auto speed = summary.ns_per_cell_step()) text += fmt::format(", {:.3g} ns per cell and step", *speed);
+  if (summary.is_steady) {
+    text += *summary.is_steady ? "\nSteady" : "\nNot steady yet";
+    if (clock.change < unlimited) text += fmt::format(": the fastest change is {:.3g} per unit time", clock.change);
+  }
+  for (const auto& [name, value] : summary.results) text += fmt::format("\n  {:<22}{:.10g}", name, value);
+  return fmt::format("{}\nResults are in {}{}", text, folder.string(),
+                     is_finished ? "" : ", with a checkpoint: run the case again to go on");
 }
 
 std::string describe_device(const World& world, const Placement& placement) {

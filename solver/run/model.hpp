@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,10 +15,9 @@ namespace halocline {
 /// One field on this rank's slab.
 struct Field {
   std::string name;
-  PlaneSource values;
+  StoredPlanes values;
   std::optional<int> face_axis = std::nullopt;  // set where the values lie on upper faces, not at cell centres
   std::optional<Face> box_face = std::nullopt;  // set where they cover one face of the box alone
-  bool is_single = false;                       // in precision
 };
 
 /// All that a model needs to go on, bit for bit.
@@ -27,12 +25,13 @@ struct State {
   Clock clock;
   std::map<std::string, double> scalars;
   std::vector<Field> fields;
+};
 
-  /// Null if there is none of that name.
-  const Field* field(const std::string& name) const {
-    const auto found = std::ranges::find(fields, name, &Field::name);
-    return found == fields.end() ? nullptr : &*found;
-  }
+/// A State as it comes back from a file.
+struct SavedState {
+  Clock clock;
+  std::map<std::string, double> scalars;
+  FieldSources fields;
 };
 
 /// Scalar results in the order shown. A dot in a name nests it in the summary.
@@ -44,10 +43,10 @@ class Model {
  public:
   virtual ~Model() = default;
 
-  /// Takes the case's initial condition.
-  virtual void start() = 0;
+  /// Takes the case's initial condition, with `given` in place of its formulas for those fields.
+  virtual void start(const FieldSources& given) = 0;
   /// Takes a saved state. `case_changed` says that it was saved under other physics, whose dt may not be stable now.
-  virtual void restore(const State& state, bool case_changed) = 0;
+  virtual void restore(const SavedState& state, bool case_changed) = 0;
   /// Queues the steps and may return before they are done.
   virtual void advance(int steps) = 0;
 

@@ -1,119 +1,132 @@
 #include "solver/run/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "solver/io/checkpoint.hpp"
 #include "solver/io/field_files.hpp"
-#include "solver/run/console.hpp"
-#include "solver/run/schedule.hpp"
+#include "solver/run/patience.hpp"
 
 namespace halocline {
-namespace {
 
 using Series = OutputFolder::Series;
-
-constexpr double seconds_between_reports = 2;
-
-template <class Work>
-void add_time(double& total, Work work) {
-  const Stopwatch watch;
-  work();
-  total += watch.seconds();
-}
-
-}  // namespace
 
 Diverged::Diverged(const Model& model, const Clock& clock, const Time& time)
     : std::runtime_error(fmt::format("diverged at step {}, time {:g}, dt {:g}: the field {} has blown up. Try {}",
                                      clock.step, clock.time, clock.dt, model.unknowns(),
                                      time.dt ? "a smaller time.dt, or time.cfl" : "a smaller time.cfl")) {}
 
-Recorder::Recorder(const World& world, const Case& setup, Model& model, OutputFolder folder, Index last_kept_step,
-                   std::string provenance)
+Recorder::Recorder(const World& world, Watchdog& watchdog, const Case& setup, Model& model, const OutputFolder& folder,
+                   Start start)
     : world_(world),
+      watchdog_(watchdog),
       case_(setup),
       model_(model),
-      folder_(std::move(folder)),
-      provenance_(std::move(provenance)),
-      history_times_{setup.output.history, {}},
-      field_times_{setup.output.fields, {}},
-      checkpoint_times_{setup.output.checkpoint, {}},
-      previous_(model.clock()),
+      folder_(folder),
+      provenance_(std::move(start.provenance)),
+      clock_(model.clock()),
+      history_times_(world, setup.output.history, clock_, start.saved_scalars["seconds_since_history"]),
+      field_times_(world, setup.output.fields, clock_, start.saved_scalars["seconds_since_fields"]),
+      checkpoint_times_(world, setup.output.checkpoint, clock_, 0),
       results_(model.results()),
-      measured_step_(previous_.step) {
-  const bool has_history = setup.output.history.unit != Cadence::Unit::never;
-  if (world.is_root() && (has_history || std::filesystem::exists(folder_.history_file()))) {
-    history_.emplace(folder_.history_file(), last_kept_step, results_);
+      writer_(world, start.buffer) {
+  if (world.is_root() && (history_times_.is_on() || std::filesystem::exists(folder_.history_file()))) {
+    history_.emplace(folder_.history_file(), start.last_kept_row, results_);
   }
 }
 
 void Recorder::observe(const Clock& clock) {
   if (clock.diverged) throw Diverged(model_, clock, case_.time);
+  clock_ = clock;
   const bool is_last = case_.time.is_reached(clock);
-  const bool history_due = is_due(history_times_, clock);
-  const bool fields_due = is_due(field_times_, clock) && is_missing(Series::fields, clock);
+  is_row_due_ = history_times_.comes_due(clock);
+  const bool fields_due = field_times_.comes_due(clock) || (is_last && field_times_.is_on());
   // The initial condition is in the case file already.
   const bool checkpoint_due =
-      is_due(checkpoint_times_, clock) && (clock.step > 0 || is_last) && is_missing(Series::checkpoints, clock);
-  previous_ = clock;
+      (checkpoint_times_.comes_due(clock) && clock.step > 0) || (is_last && checkpoint_times_.is_on());
 
-  if (history_due || fields_due || checkpoint_due || is_last) {
-    add_time(seconds_["history"], [&] {
-      if (std::exchange(measured_step_, clock.step) != clock.step) results_ = model_.results();
-      if (!std::ranges::all_of(results_, [](const auto& result) { return std::isfinite(result.second); })) {
-        throw Diverged(model_, clock, case_.time);
-      }
-      if (history_due && history_ && history_->last_step() != clock.step) history_->append(clock, results_);
-    });
-  }
-  if (fields_due) {
-    add_time(seconds_["fields"], [&] {
-      write_snapshot(world_, folder_.file(Series::fields, clock.step), case_.grid, clock, model_.snapshot());
-    });
-  }
+  if (is_row_due_ || fields_due || checkpoint_due || is_last) record_results(is_row_due_ || is_last);
+  if (fields_due) record_fields();
   // The checkpoint goes last, so that all output up to its step is there when it is.
-  if (checkpoint_due) {
-    add_time(seconds_["checkpoints"], [&] {
-      if (history_) sync_to_disk(folder_.history_file());
-      write_checkpoint(world_, folder_.file(Series::checkpoints, clock.step), case_, provenance_, model_.state());
-      world_.on_root([&] { folder_.prune_checkpoints(case_.output.checkpoints_kept); });
+  if (checkpoint_due) record_checkpoint();
+}
+
+void Recorder::save() {
+  record_results(false);
+  record_checkpoint();
+  wait();
+}
+
+void Recorder::stop() {
+  record_results(true);
+  save();
+}
+
+void Recorder::wait() {
+  expect_disk();
+  hold_up("last_writes", [&] { writer_.wait(); });
+}
+
+double Recorder::seconds_to_save() const {
+  const auto bytes = static_cast<double>(case_.grid.cells() * std::ssize(case_.components()) * Index{sizeof(double)});
+  const double one_file = writer_.longest_seconds() > 0 ? writer_.longest_seconds() : most_seconds_for_bytes(bytes);
+  return one_file * (writer_.pending() + (field_times_.is_on() ? 2 : 1));
+}
+
+void Recorder::record_results(bool with_row) {
+  hold_up("history", [&] {
+    if (std::exchange(measured_step_, clock_.step) != clock_.step) results_ = model_.results();
+    if (!std::ranges::all_of(results_, [](const auto& result) { return std::isfinite(result.second); })) {
+      throw Diverged(model_, clock_, case_.time);
+    }
+    if (with_row && history_times_.is_on() && history_ && history_->last_step() != clock_.step)
+      history_->append(clock_, results_);
+  });
+}
+
+void Recorder::record_fields() {
+  if (std::exchange(snapshot_step_, clock_.step) == clock_.step) return;
+  expect_disk();
+  hold_up("fields", [&] {
+    writer_.submit(model_.snapshot(), [this, clock = clock_](const World& world, const std::vector<Field>& fields) {
+      write_snapshot(world, folder_.file(Series::fields, clock.step), case_.grid, clock, fields);
     });
-  }
-  report(clock);
+  });
 }
 
-bool Recorder::is_due(Timetable& timetable, const Clock& clock) const {
-  const Cadence& cadence = timetable.cadence;
-  if (cadence.unit == Cadence::Unit::never) return false;
-  if (case_.time.is_reached(clock)) return true;
-  if (cadence.unit == Cadence::Unit::last_step) return false;
-  if (clock.step == 0) return true;
-  if (cadence.unit != Cadence::Unit::minutes) return came_due(cadence, previous_, clock);
-  // Each rank's own clock could give it another answer.
-  const bool due = world_.any(timetable.since_output.seconds() >= 60 * cadence.interval);
-  if (due) timetable.since_output = {};
-  return due;
+void Recorder::record_checkpoint() {
+  if (std::exchange(checkpoint_step_, clock_.step) == clock_.step) return;
+  expect_disk();
+  hold_up("checkpoints", [&] {
+    State state = model_.state();
+    state.scalars["history_due"] = is_row_due_ ? 1 : 0;
+    if (const auto seconds = history_times_.seconds_since_output()) state.scalars["seconds_since_history"] = *seconds;
+    if (const auto seconds = field_times_.seconds_since_output()) state.scalars["seconds_since_fields"] = *seconds;
+    writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
+      if (history_) OpenFile(folder_.history_file()).sync();
+      write_checkpoint(world, folder_.file(Series::checkpoints, state.clock.step), case_, provenance_,
+                       {state.clock, state.scalars, fields});
+      if (world.is_root()) folder_.prune_checkpoints(case_.output.checkpoints_kept);
+    });
+  });
 }
 
-bool Recorder::is_missing(Series series, const Clock& clock) const {
-  return world_.any(world_.is_root() && !std::filesystem::exists(folder_.file(series, clock.step)));
+void Recorder::hold_up(const char* phase, const std::function<void()>& work) {
+  const Stopwatch watch;
+  work();
+  seconds_[phase] += watch.seconds();
 }
 
-void Recorder::report(const Clock& clock) {
-  if (case_.time.dt && *case_.time.dt * clock.rate > 1 && !std::exchange(has_warned_of_dt_, true)) {
-    say(world_, "Warning: at step {}, time.dt is above {:.3g}, the largest step that is sure to be stable", clock.step,
-        1 / clock.rate);
-  }
-  // The first steps say little of a flow that starts at rest, and later ones change slowly.
-  if (!case_.time.dt && (clock.step >= next_advice_step_ || case_.time.is_reached(clock)) && next_advice_step_ > 0) {
-    const std::string advice = model_.advice();
-    if (!advice.empty()) say(world_, "{}", advice);
-    next_advice_step_ = advice.empty() ? 2 * clock.step : 0;
-  }
-  if (since_report_.seconds() < seconds_between_reports) return;
-  since_report_ = {};
-  say(world_, "step {:<9} time {:<12.6g} dt {:<10.4g}{}", clock.step, clock.time, clock.dt,
-      clock.change < unlimited ? fmt::format(" change {:.3g}", clock.change) : "");
+void Recorder::expect_disk() {
+  watchdog_.expect(fmt::format("the files of step {}", clock_.step),
+                   seconds_to_save() * (writer_.longest_seconds() > 0 ? tolerated_slowdown : 1));
+}
+
+Index Recorder::newest_step(Series series) const {
+  const auto files = world_.is_root() ? folder_.files(series) : std::map<Index, Path>();
+  return static_cast<Index>(world_.max(files.empty() ? -1 : static_cast<double>(files.rbegin()->first)));
 }
 
 }  // namespace halocline

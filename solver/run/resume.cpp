@@ -5,11 +5,15 @@
 
 #include <algorithm>
 
-#include "solver/io/field_files.hpp"
+#include "solver/io/checkpoint.hpp"
 #include "solver/io/summary.hpp"
+#include "solver/run/patience.hpp"
+#include "solver/run/start.hpp"
 
 namespace halocline {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr auto checkpoints = OutputFolder::Series::checkpoints;
 
@@ -37,96 +41,211 @@ void require_same_answer(const Path& holder, const Case& earlier, const Clock& c
   }
 }
 
-/// `in_place` says that the run will replace this checkpoint with its own.
-void go_on_from(const Path& path, bool in_place, const Case& setup, Origin& origin) {
-  auto [earlier, state] = open_checkpoint(path);
-  if (!earlier.grid.matches(setup.grid)) {
-    refuse(path, "a run on another grid: " + list_changes(earlier, setup, &Change::alters_result));
-  }
-  // What was steady under other physics is no longer.
-  if (!list_changes(earlier, setup, &Change::alters_result).empty()) state.clock.change = unlimited;
-  if (in_place && earlier.is_heated() && !setup.is_heated()) {
-    refuse(path, "a temperature, which a case with no fluid.diffusivity would lose");
-  }
-  if (setup.time.is_reached(state.clock)) require_same_answer(path, earlier, state.clock, setup);
-  origin.checkpoint = path;
-  origin.last_kept_step = state.clock.step;
-  origin.notes.push_back(
-      fmt::format("Resuming from {} at step {}, time {:g}", path.string(), state.clock.step, state.clock.time));
-  for (const Change& change : changes_between(earlier, setup)) origin.notes.push_back("Changed: " + change.description);
+/// Whether a row at the checkpoint's own step stays. One that is there only because the run paused does not.
+bool keeps_own_row(const Checkpoint& checkpoint, bool steps_change) {
+  const auto due = checkpoint.state.scalars.find("history_due");
+  if (due == checkpoint.state.scalars.end() || due->second != 0) return true;
+  const Clock& clock = checkpoint.state.clock;
+  return checkpoint.setup.time.is_reached(clock) && (steps_change || clock.dt != clock.allowed_dt);
 }
 
-Origin from_named_checkpoint(const Case& setup, const OutputFolder& folder, const Path& path, bool overwrite) {
-  if (!std::filesystem::is_regular_file(path)) {
-    throw BadInput(fmt::format("--restart {} must be a checkpoint file, and there is none", path.string()));
+/// The root's part, since a shared file system may show each node another state.
+class OriginFinder {
+ public:
+  OriginFinder(const Case& setup, const OutputFolder& folder) : case_(setup), folder_(folder) {}
+
+  void note_damage(const Path& path, const DamagedCheckpoint& damage) { damage_[path] = damage.what(); }
+
+  Origin find(ResumeRequest request) const {
+    const std::optional<std::string> earlier_text = folder_.earlier_case();
+    if ((request.overwrite || request.restart) && is_requeued()) request = {};
+    if (request.overwrite || !folder_.has_run() || (request.restart && !is_branch_of(*request.restart))) {
+      return start_anew(request);
+    }
+
+    const bool has_checkpoints = !folder_.files(checkpoints).empty();
+    if (!earlier_text) {
+      if (!has_checkpoints) refuse(folder_.root(), "results of an unknown case");
+      return from_newest_checkpoint();
+    }
+    const Case earlier = parse_case(*earlier_text, folder_.case_file());
+    const std::optional<Clock> end = finished_clock(folder_);
+    if (end && case_.time.is_reached(*end)) {
+      require_same_answer(folder_.root(), earlier, *end, case_);
+      Origin origin;
+      origin.is_finished = true;
+      origin.notes = fmt::format("The run in {} is already finished, at step {}, time {:g}", folder_.root().string(),
+                                 end->step, end->time);
+      return origin;
+    }
+    if (has_checkpoints && (!end || end->step <= folder_.files(checkpoints).rbegin()->first))
+      return from_newest_checkpoint();
+    if (end) refuse(folder_.root(), "a finished run with no checkpoint of its last step to go on from");
+    return start_again(earlier, request.restart);
   }
-  const bool is_in_folder = std::ranges::any_of(
-      folder.files(checkpoints), [&](const auto& file) { return std::filesystem::equivalent(file.second, path); });
-  Origin origin;
-  go_on_from(path, is_in_folder && !overwrite, setup, origin);
-  const Path own = folder.file(checkpoints, origin.last_kept_step);
-  if (std::filesystem::exists(own) && std::filesystem::equivalent(own, path)) {
-    const bool is_newest = folder.files(checkpoints).rbegin()->second == own &&
-                           finished_clock(folder).value_or(Clock{}).step <= origin.last_kept_step;
-    if (!is_newest && !overwrite) refuse(folder.root(), "results that are later than --restart " + path.string());
+
+ private:
+  Checkpoint open(const Path& path) const {
+    if (damage_.contains(path)) throw DamagedCheckpoint(damage_.at(path));
+    return open_checkpoint(path);
+  }
+
+  bool holds(const Path& checkpoint) const {
+    return std::ranges::any_of(folder_.files(checkpoints),
+                               [&](const auto& file) { return fs::equivalent(file.second, checkpoint); });
+  }
+
+  /// A job that Slurm starts again has the same options. Those that chose its start must not undo its work.
+  bool is_requeued() const {
+    return slurm_job().value_or(SlurmJob{}).restarts > 0 &&
+           std::ranges::any_of(folder_.files(checkpoints), [&](const auto& file) {
+             try {
+               return is_of_earlier_attempt(open(file.second).provenance);
+             } catch (const BadInput&) {
+               return false;
+             }
+           });
+  }
+
+  bool is_branch_of(const Path& restart) const {
+    return fs::is_regular_file(restart) && open(restart).fingerprint == folder_.branched_from();
+  }
+
+  /// `in_place` says that the run will replace this checkpoint with its own.
+  Origin go_on_from(const Path& path, bool in_place) const {
+    const Checkpoint checkpoint = open(path);
+    const Case& earlier = checkpoint.setup;
+    Clock clock = checkpoint.state.clock;
+    const std::string changes = list_changes(earlier, case_, &Change::alters_steps);
+    if (earlier.settings.at("equation") != case_.settings.at("equation"))
+      refuse(path, "a run of another equation: " + changes);
+    if (!earlier.grid.matches(case_.grid)) {
+      throw BadInput(
+          fmt::format("{} holds a run on another grid: {}. Give another --output, where initial.from can "
+                      "start from that file, or --overwrite to discard the earlier results",
+                      path.string(), changes));
+    }
+    if (in_place && earlier.is_heated() && !case_.is_heated()) {
+      refuse(path, "a temperature, which a case with no fluid.diffusivity would lose");
+    }
+    // What was steady under other physics is no longer.
+    if (!changes.empty()) clock.change = unlimited;
+    if (case_.time.is_reached(clock)) require_same_answer(path, earlier, clock, case_);
+
+    Origin origin;
+    origin.checkpoint = path;
+    origin.last_kept_step = clock.step;
+    origin.last_kept_row = clock.step - (keeps_own_row(checkpoint, !changes.empty()) ? 0 : 1);
+    origin.branched_from = folder_.branched_from();
+    origin.notes = fmt::format("Resuming from {} at step {}, time {:g}", path.string(), clock.step, clock.time);
+    for (const Change& change : changes_between(earlier, case_)) origin.notes += "\nChanged: " + change.description;
     return origin;
   }
-  if (folder.has_run() && !overwrite) refuse(folder.root(), "a run already, which goes on if --restart is left out");
-  if (is_in_folder) throw BadInput("--overwrite would discard --restart " + path.string());
-  origin.last_kept_step = -1;
-  return origin;
-}
 
-Origin from_newest_checkpoint(const Case& setup, const OutputFolder& folder) {
-  Origin origin;
-  const std::map<Index, Path> files = folder.files(checkpoints);
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    try {
-      go_on_from(file->second, true, setup, origin);
-      return origin;
-    } catch (const DamagedCheckpoint& damage) {
-      origin.damaged.push_back(file->second);
-      origin.notes.push_back(fmt::format("Skipping what is {}", damage.what()));
+  Origin from_newest_checkpoint() const {
+    std::vector<Path> damaged;
+    std::string skipped;
+    const std::map<Index, Path> files = folder_.files(checkpoints);
+    for (auto file = files.rbegin(); file != files.rend(); ++file) {
+      try {
+        Origin origin = go_on_from(file->second, true);
+        origin.damaged = damaged;
+        origin.notes = skipped + origin.notes;
+        return origin;
+      } catch (const DamagedCheckpoint& damage) {
+        damaged.push_back(file->second);
+        skipped += fmt::format("Skipping what is {}\n", damage.what());
+      }
     }
+    skipped.pop_back();
+    refuse(folder_.root(), "checkpoints, but none that can be read.\n" + skipped);
   }
-  refuse(folder.root(), fmt::format("checkpoints, but none that can be read. {}", fmt::join(origin.notes, ". ")));
-}
+
+  Origin from_named_checkpoint(const Path& path, bool overwrite) const {
+    if (!fs::is_regular_file(path)) {
+      throw BadInput(fmt::format("--restart {} must be a checkpoint file, and there is none", path.string()));
+    }
+    Origin origin = go_on_from(path, holds(path) && !overwrite);
+    const Path own = folder_.file(checkpoints, origin.last_kept_step);
+    if (fs::exists(own) && fs::equivalent(own, path)) {
+      const bool is_newest = folder_.files(checkpoints).rbegin()->second == own &&
+                             finished_clock(folder_).value_or(Clock{}).step <= origin.last_kept_step;
+      if (!is_newest && !overwrite) refuse(folder_.root(), "results that are later than --restart " + path.string());
+      return origin;
+    }
+    if (folder_.has_run() && !overwrite)
+      refuse(folder_.root(), "a run already, which goes on if --restart is left out");
+    if (holds(path)) throw BadInput("--overwrite would discard --restart " + path.string());
+    origin.last_kept_step = origin.last_kept_row = -1;
+    origin.branched_from = open(path).fingerprint;
+    return origin;
+  }
+
+  Origin start_anew(const ResumeRequest& request) const {
+    if (request.restart) return from_named_checkpoint(*request.restart, request.overwrite);
+    const Path& from = case_.initial.from;
+    Origin origin;
+    if (from.empty()) return origin;
+    require_initial_checkpoint(case_);
+    if (holds(from)) throw BadInput("--overwrite would discard initial.from, " + from.string());
+    origin.notes =
+        fmt::format("Starting from the fields of {} at its step {}", from.string(), open(from).state.clock.step);
+    return origin;
+  }
+
+  /// Only the same case, run from the same start and at least as far, writes again all that this discards.
+  Origin start_again(const Case& earlier, const std::optional<Path>& restart) const {
+    const Time& time = case_.time;
+    const bool goes_as_far =
+        time.end >= earlier.time.end && time.steps >= earlier.time.steps && time.steady <= earlier.time.steady;
+    const std::string changes =
+        list_changes(earlier, case_, [&](const Change& change) { return !(goes_as_far && change.moves_end()); });
+    if (!changes.empty()) refuse(folder_.root(), "an unfinished run of another case, with no checkpoint: " + changes);
+    if (!restart && !folder_.branched_from().empty()) {
+      refuse(folder_.root(), "a run with no checkpoint yet, which starts again if its --restart is given again");
+    }
+    Origin origin = start_anew({restart, true});
+    origin.notes = fmt::format("The run in {} left no checkpoint, so it starts again{}{}", folder_.root().string(),
+                               origin.notes.empty() ? "" : "\n", origin.notes);
+    return origin;
+  }
+
+  const Case& case_;
+  const OutputFolder& folder_;
+  std::map<Path, std::string> damage_;  // that the ranks have found in fields
+};
 
 }  // namespace
 
-Origin find_origin(const Case& setup, const OutputFolder& folder, const ResumeRequest& request) {
-  const std::optional<std::string> earlier_text = folder.earlier_case();
-  if (request.restart) return from_named_checkpoint(setup, folder, *request.restart, request.overwrite);
-  if (request.overwrite || !folder.has_run()) return {};
+Origin find_origin(const World& world, Watchdog& watchdog, const Case& setup, const OutputFolder& folder,
+                   const ResumeRequest& request) {
+  OriginFinder finder(setup, folder);
+  while (true) {
+    Origin origin;
+    world.on_root([&] {
+      try {
+        origin = finder.find(request);
+      } catch (const fs::filesystem_error& error) {
+        throw BadInput(fmt::format("{} cannot be read: {}", error.path1().string(), error.code().message()));
+      }
+    });
+    std::string checkpoint = origin.checkpoint;
+    world.broadcast(checkpoint);
+    origin.checkpoint = checkpoint;
+    origin.is_finished = world.any(origin.is_finished);
 
-  const bool has_checkpoints = !folder.files(checkpoints).empty();
-  if (!earlier_text) {
-    if (!has_checkpoints) refuse(folder.root(), "results of an unknown case");
-    return from_newest_checkpoint(setup, folder);
+    const Path& path = origin.file_to_read(setup);
+    if (origin.is_finished || path.empty()) return origin;
+    origin.most_seconds_to_read =
+        most_seconds_for_bytes(world.max(world.is_root() ? static_cast<double>(fs::file_size(path)) : 0));
+    watchdog.expect("the check of " + path.string(), origin.most_seconds_to_read);
+    try {
+      verify_checkpoint(world, path);
+      return origin;
+    } catch (const DamagedCheckpoint& damage) {
+      finder.note_damage(path, damage);
+    }
   }
-  const Case earlier = parse_case(*earlier_text, folder.case_file());
-  const std::optional<Clock> finished = finished_clock(folder);
-  Origin origin;
-  if (finished && setup.time.is_reached(*finished)) {
-    require_same_answer(folder.root(), earlier, *finished, setup);
-    origin.is_finished = true;
-    origin.notes = {fmt::format("The run in {} is already finished, at step {}, time {:g}", folder.root().string(),
-                                finished->step, finished->time)};
-    return origin;
-  }
-  if (has_checkpoints && (!finished || finished->step <= folder.files(checkpoints).rbegin()->first)) {
-    return from_newest_checkpoint(setup, folder);
-  }
-  if (finished) refuse(folder.root(), "a finished run with no checkpoint of its last step to go on from");
-
-  // Only the same case, run at least as far, writes again all that starting over discards.
-  const bool goes_as_far = setup.time.end >= earlier.time.end && setup.time.steps >= earlier.time.steps &&
-                           setup.time.steady <= earlier.time.steady;
-  const std::string changes =
-      list_changes(earlier, setup, [&](const Change& change) { return !(goes_as_far && change.moves_end()); });
-  if (!changes.empty()) refuse(folder.root(), "an unfinished run of another case, with no checkpoint: " + changes);
-  origin.notes = {fmt::format("The run in {} left no checkpoint, so it starts again", folder.root().string())};
-  return origin;
 }
 
 }  // namespace halocline

@@ -1,6 +1,8 @@
 // Where a run starts, given what its output folder holds. Nothing here changes a file.
 #pragma once
 
+#include "comm/failure.hpp"
+#include "comm/world.hpp"
 #include "solver/case/case.hpp"
 #include "solver/io/output_folder.hpp"
 
@@ -13,13 +15,22 @@ struct ResumeRequest {
 
 struct Origin {
   bool is_finished = false;
-  Path checkpoint;            // empty for a start from the initial condition
+  Path checkpoint;  // empty for a start from the initial condition
+  double most_seconds_to_read = 0;
+
+  // These are known to the root alone.
   Index last_kept_step = -1;  // of the folder's files
+  Index last_kept_row = -1;   // of its history, by step
+  std::string branched_from;  // the fingerprint of another folder's checkpoint, where the run began from one
   std::vector<Path> damaged;  // checkpoints that were passed over
-  std::vector<std::string> notes;
+  std::string notes;
+
+  const Path& file_to_read(const Case& setup) const { return checkpoint.empty() ? setup.initial.from : checkpoint; }
 };
 
-/// Throws BadInput where going on would lose results, or pass them off as another case's.
-Origin find_origin(const Case& setup, const OutputFolder& folder, const ResumeRequest& request);
+/// The file to read has been verified. Throws BadInput where going on would lose results, or pass them off as another
+/// case's. Collective.
+Origin find_origin(const World& world, Watchdog& watchdog, const Case& setup, const OutputFolder& folder,
+                   const ResumeRequest& request);
 
 }  // namespace halocline

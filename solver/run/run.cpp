@@ -2,142 +2,165 @@
 #include <algorithm>
 
 #include "comm/links.hpp"
+#include "kernels/host_buffer.hpp"
 #include "solver/flow/flow.hpp"
-#include "solver/flow/memory.hpp"
-#include "solver/io/field_files.hpp"
+#include "solver/io/folder_lock.hpp"
 #include "solver/io/summary.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/describe.hpp"
+#include "solver/run/patience.hpp"
+#include "solver/run/progress.hpp"
 #include "solver/run/recorder.hpp"
-#include "solver/run/schedule.hpp"
+#include "solver/run/start.hpp"
+#include "solver/run/stopping.hpp"
 #include "solver/version.hpp"
 
 namespace halocline {
 namespace {
 
-/// The root decides, since a shared file system may show each node another state.
-Origin agree_on_origin(const World& world, const Case& setup, const OutputFolder& folder,
-                       const ResumeRequest& request) {
-  Origin origin;
-  world.on_root([&] {
-    try {
-      origin = find_origin(setup, folder, request);
-    } catch (const std::filesystem::filesystem_error& error) {
-      throw BadInput(fmt::format("{} cannot be read: {}", error.path1().string(), error.code().message()));
+class Run {
+ public:
+  Run(const Job& job, const RunRequest& request)
+      : world_(job.world),
+        watchdog_(job.watchdog),
+        start_(job.start),
+        request_(request),
+        case_(load_case(world_, request.source)),
+        folder_(request.output.empty() ? request.source.file.stem().concat(".out") : request.output) {}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() { set_last_words(nullptr); }
+
+  ExitStatus execute() {
+    require_slabs(case_.grid, world_.size());
+    world_.on_root([&] { lock_ = folder_.lock(); });
+    const Origin origin = find_origin(world_, watchdog_, case_, folder_, request_.resume);
+    if (origin.is_finished) {
+      say(world_, "{}", origin.notes);
+      return finished;
     }
-  });
-  std::string checkpoint = origin.checkpoint;
-  world.broadcast(checkpoint);
-  origin.checkpoint = checkpoint;
-  origin.is_finished = world.any(origin.is_finished);
-  return origin;
-}
 
-void require_memory(const World& world, const Case& setup, const Placement& placement) {
-  world.agree([&] {
-    const auto needed = static_cast<double>(FlowMemory::most_bytes(setup, world.size()));
-    const auto available = static_cast<double>(placement.memory_bytes);
-    if (needed <= available) return;
-    throw BadInput(fmt::format("grid.cells needs {} of memory per rank, and rank {} has {}: use fewer cells or more {}",
-                               describe_bytes(needed), world.rank(), describe_bytes(available),
-                               placement.gpu ? "GPUs" : "nodes"));
-  });
-}
+    const Placement placement = place_ranks(world_, request_.device);
+    const MemoryPlan memory = fit_in_memory(world_, case_, placement);
+    say(world_, "Halocline {} ({})\n{}\nDevice      {}", version, commit,
+        describe_case(case_, world_.size(), memory, placement.gpu.has_value()), describe_device(world_, placement));
+    if (!origin.notes.empty()) say(world_, "{}", origin.notes);
+    summary_.ranks = world_.size();
+    summary_.threads = placement.threads;
+    summary_.on_gpus = placement.binding.on_gpus();
+    summary_.provenance = gather_provenance(world_, placement);
 
-void load_state(const World& world, const Case& setup, const Origin& origin, Model& model) {
-  if (origin.checkpoint.empty()) return model.start();
-  Checkpoint checkpoint;
-  world.agree([&] { checkpoint = open_checkpoint(origin.checkpoint); });
-  model.restore(checkpoint.state,
-                std::ranges::any_of(changes_between(checkpoint.setup, setup), &Change::alters_result));
-}
+    watchdog_.expect("the set-up", most_seconds_for_grid(case_.grid, world_.size()) + origin.most_seconds_to_read);
+    with_link(world_, placement, [&](auto& link) {
+      const HostBuffer buffer(link.backend(), memory.buffer);
+      const std::unique_ptr<Model> model = make_flow(link, case_);
+      const auto bytes = static_cast<Index>(world_.max(static_cast<double>(model->allocated_bytes())));
+      summary_.bytes_per_rank = bytes + (summary_.on_gpus ? 0 : memory.buffer);
+      solve(origin, *model, buffer.span());
+    });
+    return summary_.stop_reason.empty() ? finished : stopped_early;
+  }
 
-/// Takes the model to the end of the case, and notes in `summary` how far it came and how fast.
-void march(const Case& setup, Model& model, Recorder& recorder, Summary& summary) {
-  Clock& clock = summary.clock;
-  const Index first_step = clock.step;
-  const Stopwatch loop;
-  while (!setup.time.is_reached(clock)) {
-    const Stopwatch batch;
-    model.advance(steps_until_next_look(setup, clock));
-    clock = model.clock();
-    summary.phase_seconds["steps"] += batch.seconds();
-    summary.solve_seconds = loop.seconds();
+ private:
+  void solve(const Origin& origin, Model& model, std::span<std::byte> buffer) {
+    const auto saved_scalars = load_origin(world_, origin, case_, model);
+    // Only now is all input known to be good, so only now does the folder change.
+    world_.on_root([&] { folder_.prepare(case_.text, origin.branched_from, origin.last_kept_step, origin.damaged); });
+    note(model.clock());
+    Recorder recorder(world_, watchdog_, case_, model, folder_,
+                      {origin.last_kept_row, saved_scalars, summary_.provenance, buffer});
+    try {
+      march(model, recorder);
+    } catch (const Diverged& error) {
+      conclude(recorder, error.what());
+      throw;
+    } catch (const BadInput& error) {
+      conclude(recorder, error.what());
+      throw;
+    }
+    summary_.results = recorder.results();
+    conclude(recorder, "");
+    say(world_, "{}", describe_end(summary_, folder_.root()));
+  }
+
+  /// The time loop: to the end of the case, or until the run must stop.
+  void march(Model& model, Recorder& recorder) {
+    const Clock& clock = summary_.clock;
+    Stopping stopping(world_, folder_.stop_file(), start_, request_.wall_time);
+    Progress progress(world_, case_.time, model);
     recorder.observe(clock);
-  }
-  const double cell_steps = static_cast<double>(setup.grid.cells()) * static_cast<double>(clock.step - first_step);
-  if (cell_steps > 0) summary.ns_per_cell_step = 1e9 * summary.solve_seconds / cell_steps;
-}
+    progress.report(clock);
+    summary_.setup_seconds = start_.seconds();
 
-void report_end(const World& world, const OutputFolder& folder, const Summary& summary) {
-  const std::string speed =
-      summary.ns_per_cell_step ? fmt::format(", {:.3g} ns per cell and step", *summary.ns_per_cell_step) : "";
-  say(world, "Finished at step {}, time {:g}, in {:.3g} s{}", summary.clock.step, summary.clock.time,
-      summary.solve_seconds, speed);
-  if (summary.is_steady) {
-    const bool is_measured = summary.clock.change < unlimited;
-    say(world, "{}{}", *summary.is_steady ? "Steady" : "Not steady yet",
-        is_measured ? fmt::format(": the fastest change is {:.3g} per unit time", summary.clock.change) : "");
+    const Index first_step = clock.step;
+    const Stopwatch loop;
+    double step_seconds = 0;
+    bool has_timed_a_checkpoint = false;
+    while (!case_.time.is_reached(clock)) {
+      const Stopping::Verdict verdict = stopping.check(step_seconds, recorder.seconds_to_save());
+      // The margin may rest on a guess at the disk's speed. A checkpoint measures it, and may win more steps.
+      if (verdict.is_out_of_time() && !std::exchange(has_timed_a_checkpoint, true)) {
+        recorder.save();
+        continue;
+      }
+      if (verdict.reason != StopReason::none) {
+        summary_.stop_reason = name_of(verdict.reason);
+        return recorder.stop();
+      }
+
+      const int steps = std::min(verdict.steps, steps_until_next_look(case_, clock));
+      watchdog_.expect(fmt::format("step {}", clock.step + steps),
+                       verdict.seconds > 0 ? tolerated_slowdown * verdict.seconds
+                                           : most_seconds_for_grid(case_.grid, world_.size()));
+      const Stopwatch batch;
+      model.advance(steps);
+      note(model.clock());
+      step_seconds = batch.seconds() / steps;
+      summary_.phase_seconds["steps"] += batch.seconds();
+      summary_.solve_seconds = loop.seconds();
+      summary_.cell_steps = static_cast<double>(case_.grid.cells()) * static_cast<double>(clock.step - first_step);
+      recorder.observe(clock);
+      progress.report(clock);
+    }
   }
-  for (const auto& [name, value] : summary.results) say(world, "  {:<22}{:.10g}", name, value);
-  say(world, "Results are in {}", folder.root().string());
-}
+
+  void note(const Clock& clock) {
+    summary_.clock = clock;
+    if (case_.time.steady > 0) summary_.is_steady = case_.time.is_steady(clock);
+    set_last_words([folder = folder_, summary = summary_](const std::string& failure) mutable {
+      folder.remove_drafts();  // they may be what has filled the disk
+      summary.failure = failure;
+      write_summary_if_first(folder, summary);
+    });
+  }
+
+  void conclude(Recorder& recorder, const char* failure) {
+    recorder.wait();
+    summary_.failure = failure;
+    summary_.phase_seconds.insert(recorder.seconds().begin(), recorder.seconds().end());
+    summary_.write_seconds = recorder.seconds_writing();
+    world_.on_root([&] {
+      write_summary(folder_, summary_);
+      // One that came too late to be seen is left for the job that would go on.
+      if (summary_.stop_reason.empty() || summary_.stop_reason == name_of(StopReason::stop_file))
+        std::filesystem::remove(folder_.stop_file());
+    });
+    watchdog_.expect("the other ranks to end");
+  }
+
+  const World& world_;
+  Watchdog& watchdog_;
+  Stopwatch start_;
+  const RunRequest& request_;
+  const Case case_;
+  const OutputFolder folder_;
+  std::unique_ptr<FolderLock> lock_;  // on the root
+  Summary summary_;
+};
 
 }  // namespace
 
-void run_case(const World& world, const RunRequest& request) {
-  const Stopwatch since_start;
-  const Case setup = load_case(world, request.source);
-  require_slabs(setup.grid, world.size());
-  const OutputFolder folder(request.output.empty() ? request.source.file.stem().concat(".out") : request.output);
-  const Origin origin = agree_on_origin(world, setup, folder, request.resume);
-  const auto say_origin = [&] {
-    for (const std::string& note : origin.notes) say(world, "{}", note);
-  };
-  if (origin.is_finished) return say_origin();
-
-  const Placement placement = place_ranks(world, request.device);
-  require_memory(world, setup, placement);
-  say(world, "Halocline {} ({})\n{}\nDevice      {}", version, commit, describe_case(setup, world.size()),
-      describe_device(world, placement));
-  say_origin();
-
-  with_link(world, placement, [&](auto& link) {
-    const std::unique_ptr<Model> model = make_flow(link, setup);
-    load_state(world, setup, origin, *model);
-    // Only now is all input known to be good, so only now does the folder change.
-    world.on_root([&] { folder.prepare(setup.text, origin.last_kept_step, origin.damaged); });
-
-    Summary summary;
-    summary.ranks = world.size();
-    summary.threads = placement.threads;
-    summary.on_gpus = placement.binding.on_gpus();
-    summary.bytes_per_rank = static_cast<Index>(world.max(static_cast<double>(model->allocated_bytes())));
-    summary.provenance = gather_provenance(world, placement);
-    summary.clock = model->clock();
-    Recorder recorder(world, setup, *model, folder, origin.last_kept_step, summary.provenance);
-    const auto conclude = [&](const char* failure) {
-      summary.failure = failure;
-      if (setup.time.steady > 0) summary.is_steady = setup.time.is_steady(summary.clock);
-      summary.phase_seconds.insert(recorder.seconds().begin(), recorder.seconds().end());
-      world.on_root([&] { write_summary(folder, summary); });
-    };
-    try {
-      recorder.observe(summary.clock);
-      summary.setup_seconds = since_start.seconds();
-      march(setup, *model, recorder, summary);
-    } catch (const Diverged& error) {
-      conclude(error.what());
-      throw;
-    } catch (const BadInput& error) {
-      conclude(error.what());
-      throw;
-    }
-    summary.results = recorder.results();
-    conclude("");
-    report_end(world, folder, summary);
-  });
-}
+ExitStatus run_case(const Job& job, const RunRequest& request) { return Run(job, request).execute(); }
 
 }  // namespace halocline

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace halocline {
 namespace {
@@ -35,6 +36,18 @@ Index fewest_steps_to(double target, const Time& time, const Clock& clock) {
 bool came_due(const Cadence& cadence, const Clock& before, const Clock& now) {
   const bool follows_clock = cadence.unit == Cadence::Unit::steps || cadence.unit == Cadence::Unit::time;
   return follows_clock && intervals_done(cadence, now) > intervals_done(cadence, before);
+}
+
+bool Timetable::comes_due(const Clock& clock) {
+  if (!is_on() || cadence_.unit == Cadence::Unit::last_step) return false;
+  if (cadence_.unit != Cadence::Unit::minutes)
+    return came_due(cadence_, std::exchange(previous_, clock), clock) || clock.step == 0;
+  // Each rank's own clock could give it another answer.
+  seconds_since_output_ = world_.max(seconds_before_ + watch_.seconds());
+  if (seconds_since_output_ < 60 * cadence_.interval && clock.step > 0) return false;
+  seconds_since_output_ = seconds_before_ = 0;
+  watch_ = {};
+  return true;
 }
 
 int steps_until_next_look(const Case& setup, const Clock& clock) {

@@ -45,7 +45,7 @@ void benchmark(Link<Backend>& link, const Case& setup, int steps) {
   const World& world = link.world();
   const auto cells = static_cast<double>(setup.grid.cells());
   const auto model = make_flow(link, setup);
-  model->start();
+  model->start({});
   const double bytes_per_cell = world.max(static_cast<double>(model->allocated_bytes())) * world.size() / cells;
   const auto run = [&] {
     model->advance(steps);

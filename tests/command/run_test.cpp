@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "solver/io/hdf5.hpp"
+#include "solver/io/hdf5_reader.hpp"
 #include "tests/support/command_test.hpp"
 
 namespace halocline {
@@ -110,7 +110,7 @@ TEST_F(Command, BadInputIsOneMessageAndStatusTwo) {
         {"run inputs/cavity.toml --device tpu", "--device"},
         {"run inputs/cavity.toml --frobnicate", "--frobnicate"},
         {"check inputs/cavity.toml --ranks 33", "at most 32 ranks"},
-        {"walk", "run, check or devices"}}) {
+        {"walk", "run, check, inspect or devices"}}) {
     const Outcome outcome = halocline(arguments, 2);
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_EQ(occurrences(outcome.err, "halocline: error"), 1) << arguments;

@@ -22,7 +22,7 @@ Axis unit_cells(int cells) {
 
 // One field stands for all three components, so that more than 2^31 cells fit on one card.
 TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
-  if (placement.memory_bytes < 40'000'000'000) GTEST_SKIP() << "needs 40 GB";
+  if (free_memory(world, placement).gpu < 40e9) GTEST_SKIP() << "needs 40 GB";
   const Grid grid{{unit_cells(1024), unit_cells(1024), unit_cells(2050)}};
   const Slab slab = grid.slab(0, 1);
   on_device([&]<class Backend>(Link<Backend>& link) {

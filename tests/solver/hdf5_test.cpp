@@ -1,36 +1,44 @@
-#include "solver/io/hdf5.hpp"
-
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <numeric>
 
+#include "solver/io/hdf5_reader.hpp"
+#include "solver/io/hdf5_writer.hpp"
+
 namespace halocline {
 namespace {
 
-TEST(Hdf5, SlabOfMoreThanTwoGibibytesComesBackWhole) {
+TEST(Hdf5, SlabOfMoreThanFourGibibytesComesBackWhole) {
   const Path folder = std::filesystem::temp_directory_path();
-  if (std::filesystem::space(folder).available < 5'000'000'000) GTEST_SKIP() << "needs 5 GB of disk";
+  if (std::filesystem::space(folder).available < 6'000'000'000) GTEST_SKIP() << "needs 6 GB of disk";
   const Path path = folder / ("halocline-large-" + std::to_string(getpid()) + ".h5");
   constexpr int plane_size = 1 << 20;
-  constexpr Range planes{0, 259};
+  constexpr Range planes{0, 515};
 
+  // It stands for a device's memory. Nothing touches it, so it takes none of the host's.
+  const std::size_t count = std::size_t{plane_size} * planes.size();
+  const auto field = std::make_unique_for_overwrite<double[]>(count);
+  const auto download = [&](void* to, const void* from, std::size_t bytes) {
+    auto* values = static_cast<double*>(to);
+    std::iota(values, values + bytes / sizeof(double), static_cast<const double*>(from) - field.get());
+  };
   Hdf5Writer writer(World(MPI_COMM_SELF), path);
   writer.scale("x", std::vector<double>(plane_size));
   writer.scale("y", std::vector<double>(planes.size()));
-  writer.field("f", {"y", "x"}, planes, [](Range piece, std::span<double> values) {
-    std::iota(values.begin(), values.end(), Index{piece.begin} * plane_size);
-  });
+  writer.field("f", {"y", "x"}, {planes, std::as_bytes(std::span(field.get(), count)), false, download});
   writer.finish();
 
   const Hdf5Reader reader(path);
-  Index matches = 0;
-  const auto read = [&](Range piece, std::span<double> values) { reader.read("f", piece, values); };
-  for_each_piece(read, planes, plane_size, [&](Range /*piece*/, std::span<const double> values) {
-    for (const double value : values) matches += value == static_cast<double>(matches) ? 1 : 0;
-  });
   std::filesystem::remove(path);
-  EXPECT_EQ(matches, Index{planes.size()} * plane_size);
+  std::size_t matches = 0;
+  std::vector<double> values(plane_size);
+  for (int k = 0; k < planes.end; ++k) {
+    reader.read("f", {k, k + 1}, values);
+    for (const double value : values) matches += value == static_cast<double>(matches) ? 1 : 0;
+  }
+  EXPECT_EQ(matches, count);
+  EXPECT_EQ(reader.digest("f").checksum, reader.stated_checksum("f"));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "solver/io/hdf5.hpp"
+#include "solver/io/hdf5_reader.hpp"
 
 namespace halocline {
 

@@ -13,12 +13,17 @@ FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string
   const auto keep = [&](const Field& field) {
     if (field.box_face || outcome.fields.contains(field.name)) return;
     std::vector<double>& values = outcome.fields[field.name];
-    values.resize(Index{outcome.planes.size()} * outcome.setup.grid.plane_size());
-    field.values(outcome.planes, values);
+    field.values.for_each_piece([&](const StoredPlanes& piece) {
+      const auto append = [&]<class Real>(const Real* first) {
+        values.insert(values.end(), first, first + piece.bytes.size() / sizeof(Real));
+      };
+      const void* bytes = piece.bytes.data();
+      piece.is_single ? append(static_cast<const float*>(bytes)) : append(static_cast<const double*>(bytes));
+    });
   };
   on_device([&](auto& link) {
     const auto model = make_flow(link, outcome.setup);
-    model->start();
+    model->start({});
     for (const auto& result : model->results()) outcome.initial_results.insert(result);
     while (!outcome.setup.time.is_reached(model->clock()) && !model->clock().diverged) model->advance(1);
     outcome.clock = model->clock();

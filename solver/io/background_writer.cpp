@@ -1,0 +1,41 @@
+#include "solver/io/background_writer.hpp"
+
+#include "kernels/backend.hpp"
+
+namespace halocline {
+
+void BackgroundWriter::submit(std::vector<Field> fields, Write write) {
+  std::size_t room = 0;
+  for (const Field& field : fields) room += room_for(field.values.bytes.size());
+  if (pending_ == 0 || used_ + room > buffer_.size()) wait();
+  ++pending_;
+  if (room > buffer_.size()) return run(write, fields);
+
+  for (Field& field : fields) {
+    StoredPlanes& values = field.values;
+    const std::span<std::byte> copy = buffer_.subspan(used_, values.bytes.size());
+    used_ += room_for(copy.size());
+    values.download(copy.data(), values.bytes.data(), copy.size());
+    values = {values.planes, copy, values.is_single};
+  }
+  last_ =
+      std::jthread([this, before = std::move(last_), write = std::move(write), fields = std::move(fields)]() mutable {
+        if (before.joinable()) before.join();
+        run(write, fields);
+      });
+}
+
+void BackgroundWriter::wait() {
+  if (last_.joinable()) last_.join();
+  used_ = 0;
+}
+
+void BackgroundWriter::run(const Write& write, const std::vector<Field>& fields) {
+  const Stopwatch watch;
+  write(world_, fields);
+  seconds_ += watch.seconds();
+  longest_seconds_ = std::max<double>(longest_seconds_, watch.seconds());
+  --pending_;
+}
+
+}  // namespace halocline
