@@ -1,5 +1,8 @@
 #include "comm/host_memory.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <limits>
@@ -29,6 +32,14 @@ std::size_t available_host_bytes(const std::filesystem::path& root) {
     }
   }
   return bytes;
+}
+
+double available_address_bytes() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return static_cast<double>(limit.rlim_cur) - pages * static_cast<double>(sysconf(_SC_PAGE_SIZE));
 }
 
 }  // namespace halocline

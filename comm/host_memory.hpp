@@ -9,4 +9,7 @@ namespace halocline {
 /// control groups, which is how Slurm and containers ration it. Tests give another `root` of /proc and /sys.
 std::size_t available_host_bytes(const std::filesystem::path& root = "/");
 
+/// What `ulimit -v` leaves to this process.
+double available_address_bytes();
+
 }  // namespace halocline

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 #include <omp.h>
 #include <sched.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -72,8 +71,8 @@ FreeMemory free_memory(const World& world, const Placement& placement) {
     const auto free = static_cast<double>(free_gpu_bytes(placement.binding.ordinals[world.rank()]));
     gpu = std::max(0.0, free / placement.ranks_on_gpu - gpu_reserve);
   }
-  double host = static_cast<double>(available_host_bytes()) / placement.ranks_on_node;
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) host = std::min(host, static_cast<double>(limit.rlim_cur));
+  const double host =
+      std::min(static_cast<double>(available_host_bytes()) / placement.ranks_on_node, available_address_bytes());
   return {-world.max(-host), -world.max(-gpu)};
 }
 

@@ -16,11 +16,13 @@ halocline_tests(
   unit_tests
   comm/binding_test.cpp
   comm/exchange_test.cpp
+  comm/host_memory_test.cpp
   kernels/clock_test.cpp
   kernels/large_field_test.cpp
   kernels/matmul_test.cpp
   kernels/program_test.cpp
   solver/case_test.cpp
+  solver/checkpoint_test.cpp
   solver/flow_test.cpp
   solver/heated_flow_test.cpp
   solver/hdf5_test.cpp
@@ -43,8 +45,19 @@ foreach(ranks 2 3)
 endforeach()
 
 # These start the halocline command, which a process that has started MPI may not.
-halocline_tests(command_tests command/restart_test.cpp command/run_test.cpp support/command_test.cpp
-                validation/published_test.cpp validation/ranks_test.cpp)
+halocline_tests(
+  command_tests
+  command/input_test.cpp
+  command/interpolation_test.cpp
+  command/property_test.cpp
+  command/restart_test.cpp
+  command/resume_test.cpp
+  command/run_test.cpp
+  command/stopping_test.cpp
+  command/survival_test.cpp
+  support/command_test.cpp
+  validation/published_test.cpp
+  validation/ranks_test.cpp)
 target_link_libraries(command_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(command_tests halocline)
 

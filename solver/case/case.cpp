@@ -28,16 +28,22 @@ void require_usable_name(const std::string& name, const Node& constant) {
 
 /// Constants may use each other, in any order.
 void read_constants(const Node& table, Constants& constants) {
-  Node::Names waiting = table.keys();
+  constexpr std::size_t max_constants = 1000;
+  if (table.keys().size() > max_constants) table.fail(fmt::format("may have at most {} names", max_constants));
   const auto node = [&](const std::string& name) { return table.require(name, "a number"); };
-  for (const std::string& name : waiting) require_usable_name(name, node(name));
+  std::map<std::string, Node::Names> waiting;  // with the names that each uses
+  for (const std::string& name : table.keys()) {
+    require_usable_name(name, node(name));
+    waiting[name] = node(name).names_used();
+  }
   while (!waiting.empty()) {
-    const auto ready = std::ranges::find_if(waiting, [&](const std::string& name) {
-      return std::ranges::none_of(waiting, [&](const std::string& other) { return node(name).mentions(other); });
+    const auto ready = std::ranges::find_if(waiting, [&](const auto& entry) {
+      return std::ranges::none_of(entry.second, [&](const std::string& other) { return waiting.contains(other); });
     });
-    if (ready == waiting.end()) node(waiting.front()).fail("depends on a constant that is defined through itself");
-    const double value = node(*ready).number();
-    constants[*ready] = value;
+    if (ready == waiting.end())
+      node(waiting.begin()->first).fail("depends on a constant that is defined through itself");
+    const double value = node(ready->first).number();
+    constants[ready->first] = value;
     waiting.erase(ready);
   }
 }

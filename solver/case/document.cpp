@@ -32,13 +32,37 @@ const std::multimap<std::string, std::string> alternatives{{"initial.from", "fro
                                                            {"boundary.convection", "temperature"},
                                                            {"boundary.convection", "heat_flux"}};
 
+bool is_deeper_than(const toml::node& node, int levels) {
+  if (levels == 0) return true;
+  if (const auto* table = node.as_table()) {
+    return std::any_of(table->begin(), table->end(),
+                       [&](auto&& entry) { return is_deeper_than(entry.second, levels - 1); });
+  }
+  const auto* array = node.as_array();
+  return array != nullptr &&
+         std::any_of(array->begin(), array->end(), [&](auto& item) { return is_deeper_than(item, levels - 1); });
+}
+
+/// Tables are walked by recursion, even to destroy them, and toml++ lets a dotted key nest them without limit.
+toml::table parse_shallow(const std::string& text, std::string_view origin) {
+  constexpr int max_dots = 20000;
+  constexpr int max_depth = 16;
+  if (std::ranges::count(text, '.') > max_dots) {
+    throw BadInput(fmt::format("{}: has more than {} dots in its numbers and nested keys", origin, max_dots));
+  }
+  toml::table table = toml::parse(text, origin);
+  if (is_deeper_than(table, max_depth))
+    throw BadInput(fmt::format("{}: has keys or lists nested {} deep", origin, max_depth));
+  return table;
+}
+
 /// KEY=VALUE as a document of its own. A value that is no TOML is a bare word or a formula, and so a string.
 toml::table parse_override(const std::string& key, const std::string& value) {
   try {
-    return toml::parse(key + " = " + value, override_origin);
+    return parse_shallow(key + " = " + value, override_origin);
   } catch (const toml::parse_error&) {
     if (value.find_first_of("[{\"'") == 0) throw;
-    return toml::parse(key + " = " + spell(toml::value<std::string>(value)), override_origin);
+    return parse_shallow(key + " = " + spell(toml::value<std::string>(value)), override_origin);
   }
 }
 
@@ -86,9 +110,11 @@ toml::table parse_document(const std::string& text, const std::string& origin,
                            const std::vector<std::string>& overrides) {
   toml::table document;
   try {
-    document = toml::parse(text, origin);
+    document = parse_shallow(text, origin);
   } catch (const toml::parse_error& error) {
-    throw BadInput(fmt::format("{}:{}: is not valid TOML. {}", origin, error.source().begin.line, error.description()));
+    const bool is_encoding = error.description().find("utf-8") != std::string_view::npos;
+    throw BadInput(fmt::format("{}:{}: is not valid TOML. {}", origin, error.source().begin.line,
+                               is_encoding ? "It has another encoding: save it as UTF-8" : error.description()));
   }
   for (const std::string& setting : overrides) apply_override(document, setting);
   return document;

@@ -13,6 +13,10 @@ namespace halocline {
 namespace {
 
 std::unique_ptr<mu::Parser> make_parser(const std::string& text) {
+  if (std::ssize(text) >= mu::MaxLenExpression) {
+    throw BadFormula(
+        fmt::format("it has {} characters, and must have fewer than {}", text.size(), mu::MaxLenExpression));
+  }
   auto parser = std::make_unique<mu::Parser>();
   parser->ClearConst();  // muparser's own _pi has twelve digits
   parser->DefineConst("pi", std::numbers::pi);

@@ -32,6 +32,13 @@ int edit_distance(const std::string& from, const std::string& to) {
   return row.back();
 }
 
+/// For a message.
+std::string brief(const toml::node& value) {
+  constexpr std::size_t most = 200;
+  const std::string text = spell(value);
+  return text.size() <= most ? text : text.substr(0, most) + "...";
+}
+
 bool has(const Node::Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
 }  // namespace
@@ -41,15 +48,14 @@ void Node::fail(const std::string& problem) const {
 }
 
 void Node::must_be(const std::string& allowed) const {
-  fail(fmt::format("must be {}, not {}", allowed, spell(*node_)));
+  fail(fmt::format("must be {}, not {}", allowed, brief(*node_)));
 }
 
-bool Node::mentions(const std::string& name) const {
-  if (!node_->is_string()) return false;
+Node::Names Node::names_used() const {
   try {
-    return has(Formula::names_in(node_->as_string()->get()), name);
+    return node_->is_string() ? Formula::names_in(text()) : Names{};
   } catch (const BadFormula&) {
-    return false;  // reading it as a formula reports the fault
+    return {};  // reading it as a formula reports the fault
   }
 }
 
@@ -151,7 +157,7 @@ Formula Node::formula(const Names& variables, const Constants& bound) const {
       result = Formula(text->get(), constants, variables);
       if (result.varies_in_time()) result.instructions();
     } catch (const BadFormula& error) {
-      fail(fmt::format("= {} is neither a number nor a valid formula: {}", spell(*node_), error.what()));
+      fail(fmt::format("= {} is neither a number nor a valid formula: {}", brief(*node_), error.what()));
     }
   } else {
     must_be("a number, or a formula in quotes");

@@ -28,8 +28,8 @@ class Node {
   bool is_table() const { return node_->is_table(); }
   bool is_list() const { return node_->is_array(); }
   bool is_false() const { return node_->value_exact<bool>() == false; }
-  /// Whether this is a formula that uses `name`.
-  bool mentions(const std::string& name) const;
+  /// Those of a formula; none for any other value.
+  Names names_used() const;
 
   /// Requires a table with no keys but `known`. Those in `planned` are refused as unavailable.
   const Node& with_keys(const Names& known, const Names& planned = {}) const;

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iterator>
 #include <system_error>
+#include <tuple>
 
 namespace halocline {
 
@@ -35,6 +36,12 @@ void publish(const Path& path) {
   OpenFile(draft_of(path)).sync();
   std::filesystem::rename(draft_of(path), path);
   OpenFile(std::filesystem::absolute(path).parent_path()).sync();
+}
+
+void discard(const Path& draft) {
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CLOEXEC));
+  // Only once it has lost its name is it sure never to get the other.
+  if (std::filesystem::remove(draft)) std::ignore = ftruncate(file.get(), 0);
 }
 
 void replace_file(const Path& path, const std::string& text) {

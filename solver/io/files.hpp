@@ -37,6 +37,9 @@ Path draft_of(const Path& path);
 /// Gives the draft of `path` its name, durably. After a crash the file is the old one or the new, never a part.
 void publish(const Path& path);
 
+/// Removes a draft and frees its space, though it may still be open and about to be published.
+void discard(const Path& draft);
+
 void replace_file(const Path& path, const std::string& text);
 
 /// Does nothing where the file is there already or cannot be written.

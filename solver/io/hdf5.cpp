@@ -7,7 +7,7 @@
 
 namespace halocline {
 
-Hdf5File::Hdf5File(Path path) : path_(std::move(path)) {
+Hdf5File::Hdf5File(Path path, Use use) : path_(std::move(path)), use_(use) {
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), "turn off its own error messages");
 }
 
@@ -46,6 +46,11 @@ void Hdf5File::fail(const std::string& action) const {
     return herr_t{0};
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
+  // MPI-IO does not pass the system's reason on.
+  std::error_code unknown;
+  const auto free = std::filesystem::space(std::filesystem::absolute(path_).parent_path(), unknown).available;
+  if (use_ == Use::write && !unknown)
+    cause += fmt::format(". No space left on the disk, or in a quota? The disk has {} MB free", free / 1'000'000);
   throw Hdf5Error(fmt::format("{}: HDF5 could not {}: {}", path_.string(), action, cause));
 }
 

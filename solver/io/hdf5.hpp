@@ -37,7 +37,9 @@ class Hdf5File {
     Hdf5Id in_memory;
   };
 
-  explicit Hdf5File(Path path);
+  enum class Use { read, write };
+
+  Hdf5File(Path path, Use use);
 
   /// Returns what an HDF5 call returned, or throws with the innermost cause that HDF5 recorded.
   template <class Status>
@@ -57,6 +59,8 @@ class Hdf5File {
 
  private:
   [[noreturn]] void fail(const std::string& action) const;
+
+  Use use_;
 };
 
 }  // namespace halocline

@@ -13,7 +13,7 @@ herr_t collect_name(hid_t /*owner*/, const char* name, const Info* /*info*/, voi
 
 }  // namespace
 
-Hdf5Reader::Hdf5Reader(Path path) : Hdf5File(std::move(path)) {
+Hdf5Reader::Hdf5Reader(Path path) : Hdf5File(std::move(path), Use::read) {
   const Hdf5Id access = make_list(H5P_FILE_ACCESS);
   // Finished files never change, and many cluster file systems have no locks.
   check(H5Pset_file_locking(access.get(), false, true), "turn off locking");

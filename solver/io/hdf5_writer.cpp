@@ -2,9 +2,11 @@
 
 #include <hdf5_hl.h>
 
+#include <future>
+
 namespace halocline {
 
-Hdf5Writer::Hdf5Writer(const World& world, Path path) : Hdf5File(std::move(path)), world_(world) {
+Hdf5Writer::Hdf5Writer(const World& world, Path path) : Hdf5File(std::move(path), Use::write), world_(world) {
   const Hdf5Id access = make_list(H5P_FILE_ACCESS);
   check(H5Pset_fapl_mpio(access.get(), world_.communicator(), MPI_INFO_NULL), "choose MPI-IO");
   // From this version on, HDF5 checks its own structures before it trusts them.
@@ -48,7 +50,7 @@ bool Hdf5Writer::field(const std::string& name, const std::vector<std::string>& 
   // A slab is one run of bytes in the file, so each rank writes on its own, in as many pieces as it likes.
   Digest digest;
   values.for_each_piece([&](const StoredPlanes& piece) {
-    digest.add(piece);
+    const auto meanwhile = std::async(std::launch::async, [&] { digest.add(piece); });
     const Selection part = select(extents, piece.planes, piece.bytes.size() / H5Tget_size(type));
     check(H5Dwrite(dataset.get(), type, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT, piece.bytes.data()),
           "write " + name);

@@ -95,7 +95,7 @@ void OutputFolder::prepare(const std::string& case_text, const std::string& bran
 
 void OutputFolder::remove_drafts() const {
   for (const Series series : {Series::checkpoints, Series::fields}) {
-    for (const auto& [step, draft] : list_by_step(folder(series), draft_of)) fs::remove(draft);
+    for (const auto& [step, draft] : list_by_step(folder(series), draft_of)) discard(draft);
   }
 }
 

@@ -8,12 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 
-int occurrences(const std::string& text, const std::string& part) {
-  int count = 0;
-  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 class RunCommand : public DeviceCommandTest {
  protected:
   /// Runs on three ranks, each of which prints its exit status.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <bit>
 #include <fstream>
 #include <numeric>
 #include <sstream>
@@ -41,6 +42,24 @@ Outcome CommandTest::run(const std::string& arguments, int ranks) const {
   return outcome;
 }
 
+Outcome CommandTest::interfere(const std::string& arguments, int ranks, const std::string& condition,
+                               const std::string& action) const {
+  write("rank.sh",
+        fmt::format("echo $$ >pid.${{OMPI_COMM_WORLD_RANK:-0}}; exec halocline run {} {}", arguments, device_options));
+  return shell(
+      fmt::format("rm -f pid.*; timeout -s KILL 200 {}sh rank.sh & job=$!\n"
+                  "until {} || ! kill -0 $job; do sleep 0.002; done 2>/dev/null; {}; wait $job",
+                  launcher(ranks), condition, action));
+}
+
+void CommandTest::expect_refused(const std::string& arguments, const std::string& reason) const {
+  const auto before = tree("out");
+  const Outcome outcome = halocline("run " + arguments);
+  EXPECT_EQ(outcome.status, 2) << arguments;
+  EXPECT_THAT(outcome.err, HasSubstr(reason));
+  EXPECT_TRUE(tree("out") == before) << arguments;
+}
+
 bool CommandTest::has_gpu() const { return halocline("devices").out.find("Device: gpu") != std::string::npos; }
 
 void CommandTest::write(const Path& file, const std::string& text) const { std::ofstream(folder / file) << text; }
@@ -49,6 +68,7 @@ std::string CommandTest::read(const Path& file) const { return read_file(folder 
 
 std::map<Path, std::string> CommandTest::tree(const Path& below) const {
   std::map<Path, std::string> files;
+  if (!fs::exists(folder / below)) return files;
   for (const auto& entry : fs::recursive_directory_iterator(folder / below)) files[entry.path()] = read(entry.path());
   return files;
 }
@@ -97,6 +117,29 @@ double CommandTest::difference(const Path& one_output, const Path& other_output)
     }
   }
   return largest;
+}
+
+std::map<std::string, std::uint64_t> CommandTest::bits(const Path& file) const {
+  const Hdf5Reader reader(folder / file);
+  std::map<std::string, std::uint64_t> all;
+  for (const std::string& name : reader.dataset_names()) {
+    if (!reader.shape(name).empty()) all[name] = reader.digest(name).checksum;
+  }
+  for (const auto& [name, value] : reader.attributes()) all[name] = std::bit_cast<std::uint64_t>(value);
+  return all;
+}
+
+void CommandTest::expect_same_bits(const Path& one_output, const Path& other_output) const {
+  EXPECT_EQ(bits(last_checkpoint(one_output)), bits(last_checkpoint(other_output)));
+  EXPECT_EQ(read(one_output / "history.csv"), read(other_output / "history.csv"));
+  ASSERT_EQ(names_in(one_output / "fields"), names_in(other_output / "fields"));
+  for (const std::string& name : names_in(one_output / "fields")) {
+    EXPECT_EQ(bits(one_output / "fields" / name), bits(other_output / "fields" / name)) << name;
+  }
+}
+
+Path CommandTest::last_checkpoint(const Path& output) const {
+  return output / summary(output).at("checkpoint").get<std::string>();
 }
 
 void DeviceCommandTest::SetUp() {
