@@ -11,7 +11,9 @@ struct GpuInfo {
   std::string uuid;
   int major = 0;
   int minor = 0;
+  int multiprocessors = 0;
   std::size_t memory_bytes = 0;
+  std::size_t overhead_bytes = 0;  // that a Gpu allocates for itself
 };
 
 struct GpuInventory {

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "kernels/inventory.hpp"
 #include "kernels/portable.hpp"
 
 namespace halocline {
@@ -62,5 +64,18 @@ template <class Real>
 std::unique_ptr<Matmul<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines);
 template <class Real>
 std::unique_ptr<Matmul<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines);
+
+// What a plan allocates: on the host, on a GPU, or on whichever is given. The matrix needs no entries.
+inline Index matmul_bytes(const LineMatrix& matrix) {
+  return Index{matrix.size} * matrix.size * Index{sizeof(double)} / (matrix.fold == Fold::none ? 1 : 2);
+}
+Index matmul_bytes(const GpuInfo& gpu, const LineMatrix& matrix, Lines lines, int value_bytes);
+inline Index matmul_bytes([[maybe_unused]] const std::optional<GpuInfo>& gpu, const LineMatrix& matrix,
+                          [[maybe_unused]] Lines lines, [[maybe_unused]] int value_bytes) {
+#ifdef HALOCLINE_CUDA
+  if (gpu) return matmul_bytes(*gpu, matrix, lines, value_bytes);
+#endif
+  return matmul_bytes(matrix);
+}
 
 }  // namespace halocline

@@ -22,6 +22,10 @@ int tiles_of(const LineMatrix& matrix, Lines lines) {
   return static_cast<int>(ceil_div(lines.count, lines_of_tile(points)) * ceil_div(matrix.half(), points));
 }
 
+bool fills_a_tile(const LineMatrix& matrix, Lines lines) {
+  return matrix.fold != Fold::none && matrix.used >= depth && lines.count >= lines_of_tile(narrow);
+}
+
 template <class Real, int Points>
 constexpr std::size_t shared_bytes = stages * sizeof(Stage<Real, Points, false>);
 
@@ -102,17 +106,24 @@ class FoldedMatmul final : public Matmul<Real> {
 }  // namespace
 
 bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
-  if (matrix.fold == Fold::none || matrix.used < depth || lines.count < lines_of_tile(narrow)) return false;
+  if (!fills_a_tile(matrix, lines)) return false;
   cudaFuncAttributes kernel{};
   check(cudaFuncGetAttributes(&kernel, multiply_folded<double, narrow, Fold::input, true, 2>), "inspect a kernel");
   return kernel.ptxVersion >= 90 && gpu.max_shared_bytes() >= kernel.sharedSizeBytes + shared_bytes<double, narrow>;
 }
 
 // As matmul_bench measures it on an H100.
-bool folding_pays(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
+bool folding_pays(int multiprocessors, const LineMatrix& matrix, Lines lines) {
   // Short lines fill half a tile at most, and win only while the field stays in the cache.
   if (matrix.half() <= narrow / 2) return lines.count * matrix.size <= 1 << 21;
-  return tiles_of(matrix, lines) > gpu.multiprocessors() / 2;
+  return tiles_of(matrix, lines) > multiprocessors / 2;
+}
+
+Index matmul_bytes(const GpuInfo& gpu, const LineMatrix& matrix, Lines lines, int value_bytes) {
+  if (gpu.major < 9 || !fills_a_tile(matrix, lines) || !folding_pays(gpu.multiprocessors, matrix, lines)) {
+    return Index{matrix.size} * matrix.size * value_bytes;
+  }
+  return Index{2 * sizeof(double)} * round_up(matrix.half(), points_of_tile(matrix)) * round_up(matrix.half(), depth);
 }
 
 template <class Real>

@@ -20,7 +20,7 @@ Gpu::Gpu(int ordinal) {
   check(cudaDeviceGetAttribute(&max_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
         "read the size of shared memory");
   check(cudaStreamCreateWithFlags(stream_.receiver(), cudaStreamNonBlocking), "create a stream");
-  partials_ = allocate(std::size_t{max_partials} * max_partial_bytes);
+  partials_ = allocate(partials_bytes);
 }
 
 Gpu::Memory Gpu::allocate(std::size_t bytes) {

@@ -24,6 +24,7 @@ class Gpu : public BackendAccounts {
   /// A kernel that tallies has at most this many blocks, each with room for a partial tally of this size.
   static constexpr int max_partials = 16384;
   static constexpr int max_partial_bytes = 64;
+  static constexpr std::size_t partials_bytes = std::size_t{max_partials} * max_partial_bytes;
 
   /// Makes the GPU this thread's current one.
   explicit Gpu(int ordinal);

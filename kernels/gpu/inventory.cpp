@@ -31,7 +31,8 @@ GpuInventory list_gpus() {
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp gpu{};
     check(cudaGetDeviceProperties(&gpu, ordinal), "read a GPU's properties");
-    inventory.gpus.push_back({gpu.name, uuid_text(gpu.uuid), gpu.major, gpu.minor, gpu.totalGlobalMem});
+    inventory.gpus.push_back({gpu.name, uuid_text(gpu.uuid), gpu.major, gpu.minor, gpu.multiProcessorCount,
+                              gpu.totalGlobalMem, Gpu::partials_bytes});
   }
   return inventory;
 }

@@ -91,7 +91,7 @@ std::unique_ptr<Matmul<Real>> plan_dense_matmul(Gpu& gpu, const LineMatrix& matr
 
 template <class Real>
 std::unique_ptr<Matmul<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
-  const bool folds = can_fold(gpu, matrix, lines) && folding_pays(gpu, matrix, lines);
+  const bool folds = can_fold(gpu, matrix, lines) && folding_pays(gpu.multiprocessors(), matrix, lines);
   return (folds ? plan_folded_matmul<Real> : plan_dense_matmul<Real>)(gpu, matrix, lines);
 }
 

@@ -12,7 +12,7 @@ std::unique_ptr<Matmul<Real>> plan_dense_matmul(Gpu& gpu, const LineMatrix& matr
 /// Whether the product is large enough for the folded kernel, and the card and the code built for it are new enough.
 bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines);
 /// Whether it then beats cuBLAS.
-bool folding_pays(const Gpu& gpu, const LineMatrix& matrix, Lines lines);
+bool folding_pays(int multiprocessors, const LineMatrix& matrix, Lines lines);
 
 /// By our own kernel, which computes in double whatever Real is.
 template <class Real>

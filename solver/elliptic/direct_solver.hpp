@@ -86,16 +86,20 @@ class DirectSolver {
 };
 
 /// What a DirectSolver allocates on a rank, apart from the scratch space.
-inline Index direct_solver_bytes(const Grid& grid, const Elliptic& problem, int ranks) {
+inline Index direct_solver_bytes(const Grid& grid, const Elliptic& problem, int ranks,
+                                 const std::optional<GpuInfo>& gpu, int value_bytes) {
   const Columns columns(grid, problem.kind);
-  Index doubles = columns.count;
+  Index bytes = columns.count * Index{sizeof(double)};
   for (const int d : {X, Y}) {
     const Axis& axis = grid.axes[d];
     if (axis.periodic || problem.kind == Elliptic::helmholtz_in_z) continue;
-    doubles += Index{axis.cells()} * axis.cells() * (problem.conditions[d].is_symmetric(axis) ? 1 : 2);
+    const LineMatrix matrix{
+        axis.cells(), axis.cells(), problem.conditions[d].is_symmetric(axis) ? Fold::input : Fold::none, {}};
+    const Index lines = Index{ceil_div(grid.axes[Z].cells(), ranks)} * (grid.plane_size() / axis.cells());
+    bytes += 2 * matmul_bytes(gpu, matrix, {lines, 1, 1}, value_bytes);
   }
   const Partition partition(grid.axes[Z].cells(), columns.count, grid.axes[Z].periodic, ranks);
-  return doubles * Index{sizeof(double)} + (columns.in_twos ? partition.bytes<Pair>() : partition.bytes<double>());
+  return bytes + (columns.in_twos ? partition.bytes<Pair>() : partition.bytes<double>());
 }
 
 }  // namespace halocline

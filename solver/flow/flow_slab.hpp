@@ -53,7 +53,7 @@ struct FlowSlab {
   const Case& setup;
   Backend& backend = link.backend();
   Slab slab = setup.grid.slab(world().rank(), world().size());
-  FlowMemory memory{setup, slab, world().size()};
+  FlowMemory memory{setup, slab};
   SlabGrid<Backend, Real> grid{backend, setup.grid, slab};
   Halos<Backend, Real> halos{link, slab, setup.grid.plane_size()};
 

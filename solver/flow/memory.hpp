@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/inventory.hpp"
 #include "solver/case/case.hpp"
 #include "solver/grid/field_set.hpp"
 
@@ -13,14 +14,13 @@ struct FlowMemory {
   int force_fields;
   int pressure_fields;
   int kept_fields;  // for measuring the change of a steady run
-  Index total_bytes;
   // Of each field that is handed out.
   std::vector<Index> snapshot_bytes;
   std::vector<Index> state_bytes;
 
-  FlowMemory(const Case& setup, const Slab& slab, int ranks);
-  /// The total of the rank that needs most.
-  static Index most_bytes(const Case& setup, int ranks);
+  FlowMemory(const Case& setup, const Slab& slab);
+  /// All that the rank which needs most allocates, on such a GPU or else on the CPU.
+  static Index most_bytes(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu);
 };
 
 }  // namespace halocline

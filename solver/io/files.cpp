@@ -21,7 +21,7 @@ OpenFile::OpenFile(Path path) : path_(std::move(path)), descriptor_(open(path_.c
   if (descriptor_.get() < 0) throw std::system_error(errno, std::generic_category(), "cannot open " + path_.string());
 }
 
-void OpenFile::start_sync() const { sync_file_range(descriptor_.get(), 0, 0, SYNC_FILE_RANGE_WRITE); }
+void OpenFile::start_sync() const { posix_fadvise(descriptor_.get(), 0, 0, POSIX_FADV_DONTNEED); }
 
 void OpenFile::sync() const {
   // EINVAL: some file systems have no sync for a folder.

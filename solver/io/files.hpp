@@ -22,7 +22,8 @@ class OpenFile {
  public:
   explicit OpenFile(Path path);
 
-  /// Sets the disk to work on what is written so far, which the kernel would put off.
+  /// Sets the disk to work on what is written so far, which the kernel would put off, and frees the cache of what is
+  /// done.
   void start_sync() const;
   void sync() const;
 

@@ -49,8 +49,9 @@ void check_case(const World& world, const CaseRequest& request, int ranks) {
   const Case setup = load_case(world, request);
   require_slabs(setup.grid, ranks);
   world.on_root([&] { require_initial_checkpoint(setup); });
-  say(world, "{}\n{} is valid", describe_case(setup, ranks, {setup, ranks}, !list_gpus().gpus.empty()),
-      request.file.string());
+  const std::vector<GpuInfo> gpus = list_gpus().gpus;
+  const MemoryPlan memory(setup, ranks, gpus.empty() ? std::nullopt : std::optional(gpus.front()));
+  say(world, "{}\n{} is valid", describe_case(setup, ranks, memory), request.file.string());
 }
 
 void inspect_checkpoint(const Job& job, const Path& path) {

@@ -94,18 +94,15 @@ std::string describe_cells(const Grid& grid) {
   return join_axes(grid, " x ", [&](int d) { return std::to_string(grid.axes[d].cells()); });
 }
 
-std::string describe_memory(const Case& setup, int ranks, const MemoryPlan& memory, bool on_gpus) {
-  const Index bytes = memory.device + (on_gpus ? 0 : memory.buffer);
+std::string describe_memory(const MemoryPlan& memory) {
+  const Index bytes = memory.device + memory.buffer_on_device();
   const std::string buffer = describe_bytes(static_cast<double>(memory.buffer));
-  const std::string text = fmt::format("{} per rank ({} bytes)", describe_bytes(static_cast<double>(bytes)), bytes);
-  if (memory.buffer < MemoryPlan(setup, ranks).buffer) {
-    return text + "\nOutput      holds up the steps while it is written, " +
-           (MpiSession::is_threaded() ? "since the host has no room to buffer it" : "since this MPI takes one thread");
-  }
+  std::string text = fmt::format("{} per rank ({} bytes)", describe_bytes(static_cast<double>(bytes)), bytes);
+  if (!memory.why_unbuffered.empty()) return text + "\nOutput      holds up the steps, since " + memory.why_unbuffered;
   if (memory.buffer == 0) return text;
-  if (on_gpus) return fmt::format("{} on the GPU, and {} on the host to buffer output", text, buffer);
-  return fmt::format("{}, of which {} buffers output; a GPU needs only the other {}", text, buffer,
-                     describe_bytes(static_cast<double>(memory.device)));
+  return memory.on_gpus
+             ? fmt::format("{} on the GPU, and {} on the host to buffer output", text, buffer)
+             : fmt::format("{}, of which {} buffers output, and would stay on the host beside a GPU", text, buffer);
 }
 
 }  // namespace
@@ -114,7 +111,7 @@ std::string describe_bytes(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
-std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory, bool on_gpus) {
+std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory) {
   const Grid& grid = setup.grid;
   return fmt::format(
       "Grid        {} cells\n{}"
@@ -126,7 +123,7 @@ std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory
       "Memory      {}",
       describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), describe_fluid(setup),
       setup.is_single ? "single" : "double", describe_time(setup), describe_pressure(grid), describe_slabs(grid, ranks),
-      describe_memory(setup, ranks, memory, on_gpus));
+      describe_memory(memory));
 }
 
 std::string describe_checkpoint(const Checkpoint& checkpoint) {

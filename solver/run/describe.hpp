@@ -11,7 +11,7 @@ namespace halocline {
 std::string describe_bytes(double bytes);
 
 /// Grid, faces, methods, slabs and memory, on several lines.
-std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory, bool on_gpus);
+std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory);
 
 std::string describe_checkpoint(const Checkpoint& checkpoint);
 

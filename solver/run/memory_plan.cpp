@@ -10,15 +10,19 @@ namespace halocline {
 namespace {
 
 /// Output of the last step alone has no steps to hide behind.
-Index room_for(const Cadence& cadence, const std::vector<Index>& field_bytes) {
+Index room_for(const Cadence& cadence, const std::vector<Index>& field_bytes, bool on_gpus) {
   if (cadence.unit == Cadence::Unit::never || cadence.unit == Cadence::Unit::last_step) return 0;
   std::size_t room = 0;
   for (const Index bytes : field_bytes) room += BackgroundWriter::room_for(bytes);
-  return static_cast<Index>(room);
+  // On CPUs the writer competes for the cores, which costs a small file more than it saves.
+  constexpr std::size_t least_on_cpus = 4'000'000;
+  return on_gpus || room >= least_on_cpus ? static_cast<Index>(room) : 0;
 }
 
 std::string advise_ranks(const Case& setup, const Placement& placement, int too_few, double available) {
-  const auto fits = [&](int ranks) { return static_cast<double>(FlowMemory::most_bytes(setup, ranks)) <= available; };
+  const auto fits = [&](int ranks) {
+    return static_cast<double>(FlowMemory::most_bytes(setup, ranks, placement.gpu)) <= available;
+  };
   int enough = setup.grid.axes[Z].cells() / min_slab_planes;
   if (!fits(enough)) return fmt::format("No rank count fits, since {} is the most: use fewer cells", enough);
   while (enough - too_few > 1) {
@@ -30,14 +34,16 @@ std::string advise_ranks(const Case& setup, const Placement& placement, int too_
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Case& setup, int ranks) : device(FlowMemory::most_bytes(setup, ranks)) {
-  const FlowMemory thickest(setup, setup.grid.slab(ranks - 1, ranks), ranks);
-  buffer =
-      room_for(setup.output.fields, thickest.snapshot_bytes) + room_for(setup.output.checkpoint, thickest.state_bytes);
+MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu)
+    : device(FlowMemory::most_bytes(setup, ranks, gpu)), on_gpus(gpu) {
+  const FlowMemory thickest(setup, setup.grid.slab(ranks - 1, ranks));
+  buffer = room_for(setup.output.fields, thickest.snapshot_bytes, on_gpus) +
+           room_for(setup.output.checkpoint, thickest.state_bytes, on_gpus);
 }
 
 MemoryPlan fit_in_memory(const World& world, const Case& setup, const Placement& placement) {
-  MemoryPlan plan(setup, world.size());
+  MemoryPlan plan(setup, world.size(), placement.gpu);
+  plan.device = static_cast<Index>(world.max(static_cast<double>(plan.device)));  // GPUs may differ
   const FreeMemory free = free_memory(world, placement);
   const auto needed = static_cast<double>(plan.device);
   const double available = placement.gpu ? free.gpu : free.host;
@@ -47,7 +53,10 @@ MemoryPlan fit_in_memory(const World& world, const Case& setup, const Placement&
   }
   // The libraries, and the pieces that files pass through, need room too.
   const double spare = 0.9 * free.host - (placement.gpu ? 1e9 : 0.3e9 + needed);
-  if (static_cast<double>(plan.buffer) > spare || !MpiSession::is_threaded()) plan.buffer = 0;
+  if (plan.buffer > 0 && !MpiSession::is_threaded()) plan.why_unbuffered = "this MPI takes one thread";
+  if (plan.buffer > 0 && static_cast<double>(plan.buffer) > spare)
+    plan.why_unbuffered = "the host has no room to buffer it";
+  if (!plan.why_unbuffered.empty()) plan.buffer = 0;
   return plan;
 }
 

@@ -10,8 +10,13 @@ struct MemoryPlan {
   Index device;
   /// On the host, for writing in the background. A run can do without.
   Index buffer;
+  std::string why_unbuffered;  // where it must
+  bool on_gpus;
 
-  MemoryPlan(const Case& setup, int ranks);
+  MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu);
+
+  /// Of the buffer, in the memory where the fields are.
+  Index buffer_on_device() const { return on_gpus ? 0 : buffer; }
 };
 
 /// Gives up the buffer if there is no room for it. Throws BadInput if there is none for the rest. Collective.

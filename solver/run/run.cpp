@@ -43,8 +43,8 @@ class Run {
 
     const Placement placement = place_ranks(world_, request_.device);
     const MemoryPlan memory = fit_in_memory(world_, case_, placement);
-    say(world_, "Halocline {} ({})\n{}\nDevice      {}", version, commit,
-        describe_case(case_, world_.size(), memory, placement.gpu.has_value()), describe_device(world_, placement));
+    say(world_, "Halocline {} ({})\n{}\nDevice      {}", version, commit, describe_case(case_, world_.size(), memory),
+        describe_device(world_, placement));
     if (!origin.notes.empty()) say(world_, "{}", origin.notes);
     summary_.ranks = world_.size();
     summary_.threads = placement.threads;
@@ -56,7 +56,7 @@ class Run {
       const HostBuffer buffer(link.backend(), memory.buffer);
       const std::unique_ptr<Model> model = make_flow(link, case_);
       const auto bytes = static_cast<Index>(world_.max(static_cast<double>(model->allocated_bytes())));
-      summary_.bytes_per_rank = bytes + (summary_.on_gpus ? 0 : memory.buffer);
+      summary_.bytes_per_rank = bytes + memory.buffer_on_device();
       solve(origin, *model, buffer.span());
     });
     return summary_.stop_reason.empty() ? finished : stopped_early;

@@ -9,12 +9,15 @@ namespace {
 
 using testing::ElementsAre;
 
+/// Large enough to be written in the background, on two ranks too.
+const std::string large = "--set grid.cells=[72,72,72] ";
+
 class Survival : public DeviceCommandTest {
  protected:
   int newest_checkpoint() const {
     int newest = 0;
-    for (const auto& [path, contents] : tree("out/checkpoints")) {
-      if (path.extension() == ".h5") newest = std::stoi(path.stem());
+    for (const std::string& name : names_in("out/checkpoints")) {
+      if (name.ends_with(".h5")) newest = std::stoi(name);
     }
     return newest;
   }
@@ -25,18 +28,19 @@ ON_EACH_DEVICE(Survival);
 TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
   const char* asked = std::getenv("HALOCLINE_KILLS");
   const int kills = asked != nullptr ? std::stoi(asked) : 10;
-  // Most of its time goes to writing.
-  const std::string arguments =
-      "inputs/channel.toml --set grid.cells=[32,24,24] --set time.end=1e9 --set output.history.steps=1 "
-      "--set output.fields.steps=7 --set output.checkpoint.steps=2 ";
+  // It is writing for most of the time.
+  const std::string arguments = "inputs/channel.toml " + large +
+                                "--set time.end=1e9 --set output.history.steps=1 "
+                                "--set output.fields.steps=7 --set output.checkpoint.steps=2 ";
   std::mt19937 random(1);
   int in_writes = 0;
+  run(arguments + "--output out --set time.steps=0", 2);
   for (int kill = 0, saved = 0; kill < kills; ++kill) {
     // A third of them come while it starts. The others may take one rank or both.
     const std::string condition =
-        kill % 3 == 2 ? "[ -s pid.0 -a -s pid.1 ]" : "grep -q ^Device .stdout && [ out/history.csv -nt pid.0 ]";
-    const std::string action = fmt::format("sleep 0.{:03}; kill -KILL $(cat pid.{})",
-                                           random() % (kill % 3 == 2 ? 500 : 150), "01*"[random() % 3]);
+        kill % 3 == 2 ? "[ -s pid.0 -a -s pid.1 ]" : "[ -s pid.0 -a out/history.csv -nt pid.0 ]";
+    const std::string action =
+        fmt::format("sleep 0.{:03}; kill -KILL $(cat pid.{})", random() % 1000, "01*"[random() % 3]);
     const Outcome outcome = interfere(arguments + "--output out", 2, condition, action);
     ASSERT_EQ(outcome.status, 137) << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, Not(HasSubstr("Skipping")));
@@ -45,13 +49,12 @@ TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
     }
     ASSERT_GE(newest_checkpoint(), saved);
     saved = newest_checkpoint();
-    in_writes +=
-        std::ranges::any_of(tree("out"), [](const auto& file) { return file.first.extension() == ".tmp"; }) ? 1 : 0;
+    in_writes += shell("ls out/*/*.tmp").status == 0 ? 1 : 0;
   }
   fmt::print("{} of {} kills left a file half written; the run came to step {}\n", in_writes, kills,
              newest_checkpoint());
 
-  const std::string to_the_end = fmt::format("{} --set time.steps={} --output ", arguments, newest_checkpoint() + 40);
+  const std::string to_the_end = fmt::format("{} --set time.steps={} --output ", arguments, newest_checkpoint() + 20);
   run(to_the_end + "out", 2);
   run(to_the_end + "whole", 2);
   expect_same_bits("whole", "out");
@@ -104,14 +107,14 @@ TEST_F(Damage, FlippedBitIsFoundByInspectAndPassedOver) {
 
 TEST_F(Damage, FullDiskFailsTheRunAndSparesTheCheckpoints) {
   if (shell("unshare -rm mount -t tmpfs none .").status != 0) GTEST_SKIP() << "needs to mount a file system";
-  const std::string large = "--set grid.cells=[40,40,40] --set output.fields=false ";
+  const std::string options = large + "--set output.fields=false ";
   for (const int ranks : {1, 2}) {
     shell("rm -rf out whole; mkdir -p disk");
-    run(to_step(30, "whole") + large, ranks);
+    run(to_step(30, "whole") + options, ranks);
     // It has room for two and a half checkpoints.
-    write("full.sh", fmt::format("mount -t tmpfs -o size=4m none disk; {}halocline run --device cpu {} {}; status=$?; "
+    write("full.sh", fmt::format("mount -t tmpfs -o size=22m none disk; {}halocline run --device cpu {} {}; status=$?; "
                                  "cp -r disk/out .; exit $status",
-                                 launcher(ranks), to_step(30, "disk/out"), large));
+                                 launcher(ranks), to_step(30, "disk/out"), options));
     const Outcome outcome = shell("timeout 100 unshare -rm sh full.sh");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("00000009.h5"), HasSubstr("No space left")));
@@ -120,15 +123,16 @@ TEST_F(Damage, FullDiskFailsTheRunAndSparesTheCheckpoints) {
       EXPECT_EQ(summary("out").at("status"), "failed");
     }
     EXPECT_THAT(names_in("out/checkpoints"), ElementsAre("00000003.h5", "00000006.h5"));
-    EXPECT_THAT(run(to_step(30) + large, ranks).out, HasSubstr("at step 6"));
+    EXPECT_THAT(run(to_step(30) + options, ranks).out, HasSubstr("at step 6"));
     expect_same_bits("whole", "out");
   }
 }
 
 TEST_F(Damage, FailedSnapshotFailsTheRunBeforeItsCheckpoint) {
-  run(to_step(3));
-  const Outcome outcome = interfere(small_channel + "--set time.end=1e9 --set output.fields.steps=1 --output out", 2,
-                                    "[ -e out/fields/00000005.h5 ]", "mv out/fields gone");
+  run(to_step(3) + large);
+  const Outcome outcome =
+      interfere(small_channel + large + "--set time.end=1e9 --set output.fields.steps=1 --output out", 2,
+                "[ -e out/fields/00000005.h5 ]", "mv out/fields gone");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("out/fields"));
   EXPECT_EQ(summary("out").at("status"), "failed");

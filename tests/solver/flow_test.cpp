@@ -127,9 +127,8 @@ TEST_P(ExactFlow, MemoryIsAsPredicted) {
     settings.insert(settings.end(), {"grid.cells=[96,96,96]", "boundary.y=no-slip"});
     const Case setup = parse_case(box, "test", settings);
     on_device([&](auto& link) {
-      const std::size_t before = link.backend().allocated_bytes;
-      const double used = world.max(static_cast<double>(make_flow(link, setup)->allocated_bytes() - before));
-      EXPECT_NEAR(used / static_cast<double>(FlowMemory::most_bytes(setup, world.size())), 1, 0.01);
+      const double used = world.max(static_cast<double>(make_flow(link, setup)->allocated_bytes()));
+      EXPECT_NEAR(used / static_cast<double>(FlowMemory::most_bytes(setup, world.size(), placement.gpu)), 1, 0.01);
     });
   }
 }
