@@ -11,6 +11,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 option(HALOCLINE_TESTS "Build the tests and the benchmark" OFF)
+option(HALOCLINE_SANITIZE "Check addresses and undefined behaviour on the host" OFF)
 option(HALOCLINE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(Cuda)
@@ -31,4 +32,4 @@ endif()
 include(GNUInstallDirs)
 install(TARGETS halocline)
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/halocline)
-install(PROGRAMS jobs/run.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/halocline/jobs)
+install(PROGRAMS jobs/run.sbatch jobs/sweep.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/halocline/jobs)

@@ -10,6 +10,11 @@ if(HALOCLINE_WERROR)
   target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
                                                      "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
+if(HALOCLINE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
+  target_link_options(halocline_options INTERFACE ${sanitizers})
+endif()
 
 # Adds the library halocline_NAME for the folder NAME. Its include path holds a link to that folder alone, so a layer
 # can include only from the layers that it links: solver -> comm -> kernels.

@@ -3,11 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# shellcheck disable=SC2034 # used by the scripts that source this one
 solver_packages=(
   g++ make cmake pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev
   liblapacke-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev libxxhash-dev
 )
+# shellcheck disable=SC2034 # used by the scripts that source this one
+test_packages=("${solver_packages[@]}" libgtest-dev libgmock-dev)
 
 # Installs those of the Debian packages given that are missing. Without root, it prints the command and fails.
 # In an active conda environment, or on another distribution, CMake reports what is missing instead.
@@ -40,4 +41,14 @@ build() {
   fi
   cmake -S "$root" -B "$folder" --log-level=NOTICE "${options[@]}" "$@"
   cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  # Tests start more ranks than there are cores, perhaps as root, and keep their traffic on this machine.
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
+  export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo NCCL_SOCKET_IFNAME=lo
+  ctest --test-dir "$root/$1" --output-on-failure --no-tests=error "${@:2}"
 }

@@ -1,19 +1,20 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-function(halocline_tests name)
+function(halocline_tests label)
+  set(name ${label}_tests)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE halocline_solver GTest::gmock)
   # Optimising the tests themselves would only slow the build.
   target_compile_options(${name} PRIVATE -O1)
   gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 900 LABELS ${label})
 endfunction()
 
 # These start MPI themselves.
 halocline_tests(
-  unit_tests
+  unit
   comm/binding_test.cpp
   comm/exchange_test.cpp
   comm/host_memory_test.cpp
@@ -41,18 +42,19 @@ foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
                                                      --gtest_filter=ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
-                       PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "SKIPPED")
+                       PROPERTIES TIMEOUT 900 LABELS unit SKIP_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
 
 # These start the halocline command, which a process that has started MPI may not.
 halocline_tests(
-  command_tests
+  command
   command/input_test.cpp
   command/interpolation_test.cpp
   command/property_test.cpp
   command/restart_test.cpp
   command/resume_test.cpp
   command/run_test.cpp
+  command/slurm_test.cpp
   command/stopping_test.cpp
   command/survival_test.cpp
   support/command_test.cpp
@@ -60,6 +62,18 @@ halocline_tests(
   validation/ranks_test.cpp)
 target_link_libraries(command_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
 add_dependencies(command_tests halocline)
+
+if(HALOCLINE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # The reader is compiled again, with the counters that guide the fuzzer.
+  get_target_property(reader halocline_solver SOURCES)
+  list(FILTER reader INCLUDE REGEX "^case/|^grid/grid")
+  list(TRANSFORM reader PREPEND ${PROJECT_SOURCE_DIR}/solver/)
+  add_executable(case_fuzzer fuzz/case_fuzzer.cpp ${reader})
+  target_include_directories(case_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(case_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(case_fuzzer PRIVATE -fsanitize=fuzzer halocline_options fmt::fmt MPI::MPI_CXX muparser::muparser
+                                            tomlplusplus::tomlplusplus)
+endif()
 
 add_executable(flow_bench bench/flow_bench.cpp)
 target_include_directories(flow_bench PRIVATE ${PROJECT_SOURCE_DIR})

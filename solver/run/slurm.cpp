@@ -1,5 +1,6 @@
 #include "solver/run/slurm.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -10,10 +11,8 @@ namespace halocline {
 namespace {
 
 /// In seconds since 1970, or 0.
-double end_time() {
-  if (const char* end = std::getenv("SLURM_JOB_END_TIME")) return std::atof(end);
-  if (!slurm_job()) return 0;
-  // Slurm sets that from 23.02 on. One id of a job array stands for all its members too, so the answer is filtered.
+double ask_for_end_time() {
+  // One id of a job array stands for all its members too, so the answer is filtered.
   const Handle<FILE*, pclose> answer(
       popen(R"(SLURM_TIME_FORMAT=%s timeout 20 squeue -h -j "$SLURM_JOB_ID" -o '%A %e' 2>/dev/null |)"
             R"(awk '$1 == ENVIRON["SLURM_JOB_ID"] { print $2 }')",
@@ -32,8 +31,12 @@ std::optional<SlurmJob> slurm_job() {
 }
 
 std::optional<double> seconds_left_in_slurm_job() {
-  const double end = end_time();
-  return end > 0 ? std::optional(end - static_cast<double>(std::time(nullptr))) : std::nullopt;
+  const auto now = static_cast<double>(std::time(nullptr));
+  const char* given = std::getenv("SLURM_JOB_END_TIME");
+  double end = given != nullptr ? std::atof(given) : 0;
+  // Slurm gives it only from 23.02 on, and does not renew it when a job is extended.
+  if (end <= now && slurm_job()) end = std::max(end, ask_for_end_time());
+  return end > 0 ? std::optional(end - now) : std::nullopt;
 }
 
 }  // namespace halocline

@@ -159,7 +159,7 @@ TEST_F(Resume, BranchGoesOnUnderTheSameCommandAndNeverFromTheInitialCondition) {
 
 TEST_F(Resume, RequeuedJobKeepsItsWorkDespiteOverwrite) {
   const auto attempt = [&](const std::string& job, int restarts, int steps) {
-    return shell("SLURM_JOB_END_TIME=0 SLURM_JOB_ID=" + job + " SLURM_RESTART_COUNT=" + std::to_string(restarts) +
+    return shell("SLURM_JOB_END_TIME=9e9 SLURM_JOB_ID=" + job + " SLURM_RESTART_COUNT=" + std::to_string(restarts) +
                  " halocline run --device cpu --overwrite " + to_step(steps))
         .out;
   };
@@ -174,10 +174,8 @@ TEST_F(Resume, ScheduleInMinutesCarriesOn) {
   // Neither run lasts long enough by itself.
   const std::string endless = small_channel + "--set time.end=1e9 --set output.checkpoint.minutes=9 --output out ";
   for (const std::size_t snapshots : {1, 2}) {
-    EXPECT_EQ(interfere(endless + "--set output.fields.minutes=0.05", 1,
-                        "[ -e out/history.csv -a ! -e out/summary.json ]", "sleep 1.7; touch out/STOP")
-                  .status,
-              75);
+    EXPECT_EQ(
+        interfere(endless + "--set output.fields.minutes=0.05", 1, is_running, "sleep 1.7; touch out/STOP").status, 75);
     EXPECT_EQ(names_in("out/fields").size(), snapshots);
   }
 }

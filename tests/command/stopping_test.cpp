@@ -10,7 +10,6 @@ namespace {
 const std::string rarely_written =
     "inputs/channel.toml --set grid.cells=[12,10,9] --set time.end=1e9 --set output.history.steps=1009 ";
 const std::string endless = rarely_written + "--output out ";
-const std::string is_running = "[ -e out/history.csv -a ! -e out/summary.json ]";
 
 class Stop : public DeviceCommandTest {
  protected:

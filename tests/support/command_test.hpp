@@ -23,6 +23,9 @@ inline int occurrences(const std::string& text, const std::string& part) {
 inline const std::string small_channel =
     "inputs/channel.toml --set grid.cells=[12,10,9] --set output.history.steps=2 --set output.checkpoint.steps=3 ";
 
+/// A condition for the shell.
+inline const std::string is_running = "[ -e out/history.csv -a ! -e out/summary.json ]";
+
 inline std::string to_step(int step, const std::string& output = "out") {
   return small_channel + "--set time.steps=" + std::to_string(step) + " --output " + output + " ";
 }

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs the unit tests under the address and undefined-behaviour sanitizers, in a build without CUDA.
+set -euo pipefail
+# shellcheck source=jobs/setup.sh
+source "$(dirname "$0")/../jobs/setup.sh"
+
+install_missing "${test_packages[@]}"
+build build-cpu all -DHALOCLINE_CUDA=OFF -DHALOCLINE_TESTS=ON -DHALOCLINE_SANITIZE=ON
+# Open MPI leaks from modules that it has unloaded by the end, so they cannot be told from ours.
+export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
+run_tests build-cpu --label-regex unit "$@"
