@@ -40,9 +40,10 @@ class RowTallies {
     unrolled<Totals::size>([&](auto n) {
       double* values = lane(n);
       for (int count = length_; count > 1; count = ceil_div(count, 2)) {
+        const int half = count / 2;
         const double* upper = values + ceil_div(count, 2);
         HALOCLINE_INDEPENDENT
-        for (int i = 0; i < count / 2; ++i) values[i] = Totals::merge(n, values[i], upper[i]);
+        for (int i = 0; i < half; ++i) values[i] = Totals::merge(n, values[i], upper[i]);
       }
       totals.value[n] = values[0];
       std::fill_n(values, length_, 0.0);

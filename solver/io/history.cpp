@@ -18,12 +18,22 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
+std::string whole_rows_of(const Path& path) {
+  const std::optional<std::string> content = read_file(path);
+  if (!content) throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+  // Past the last sync, a killed run may leave half a row, and a dead node zeros.
+  std::string text = content->substr(0, content->find('\0'));
+  text.resize(text.rfind('\n') + 1);
+  // A spreadsheet may have saved it.
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::erase_if(text, [](char letter) { return letter == '\r' || letter == '"'; });
+  return text;
+}
+
 }  // namespace
 
 History::History(Path path, Index last_kept_step, const Results& sample) : path_(std::move(path)) {
-  std::string earlier = last_kept_step >= 0 ? read_file(path_).value_or("") : "";
-  std::erase(earlier, '\r');
-  earlier.resize(earlier.rfind('\n') + 1);  // a killed run may leave half a row
+  std::string earlier = last_kept_step >= 0 && std::filesystem::exists(path_) ? whole_rows_of(path_) : "";
   const std::vector<std::string> lines = split(earlier, '\n');
   if (!lines.empty()) columns_ = split(lines.front(), ',');
   std::string padding;

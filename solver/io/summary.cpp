@@ -93,6 +93,11 @@ void write_summary_if_first(const OutputFolder& folder, const Summary& summary) 
   create_file_if_first(folder.summary_file(), summary_text(folder, summary));
 }
 
+bool had_checkpoint(const OutputFolder& folder) {
+  const Json json = Json::parse(read_file(folder.summary_file()).value_or(""), nullptr, false);
+  return json.contains("checkpoint") && json.at("checkpoint").is_string();
+}
+
 std::optional<Clock> finished_clock(const OutputFolder& folder) {
   try {
     const Json json = Json::parse(read_file(folder.summary_file()).value_or(""));

@@ -42,6 +42,9 @@ void write_summary(const OutputFolder& folder, const Summary& summary);
 /// For a failure that several ranks may meet at once.
 void write_summary_if_first(const OutputFolder& folder, const Summary& summary);
 
+/// Whether the folder's summary names one.
+bool had_checkpoint(const OutputFolder& folder);
+
 /// The step, time and change at which the folder's run finished, if it did.
 std::optional<Clock> finished_clock(const OutputFolder& folder);
 

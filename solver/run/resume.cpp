@@ -81,6 +81,7 @@ class OriginFinder {
     if (has_checkpoints && (!end || end->step <= folder_.files(checkpoints).rbegin()->first))
       return from_newest_checkpoint();
     if (end) refuse(folder_.root(), "a finished run with no checkpoint of its last step to go on from");
+    if (had_checkpoint(folder_)) refuse(folder_.root(), "a run whose checkpoints have been removed");
     return start_again(earlier, request.restart);
   }
 

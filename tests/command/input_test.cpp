@@ -85,14 +85,15 @@ TEST_F(Input, WhatCannotBeReadIsNamed) {
 TEST_F(Input, UserTextStaysTextInTheFilesOfARun) {
   const std::string odd = R"(a "b", <c> & $(touch d) \ é)";
   run("inputs/cavity.toml --set time.steps=1 --output '" + odd + "'");
-  EXPECT_EQ(
-      shell(fmt::format(
-                "SLURM_JOB_ID='{0}' halocline run inputs/cavity.toml --device cpu --set time.steps=1 --output out "
-                "--set 'initial.from={0}/checkpoints/00000001.h5'",
-                odd))
-          .status,
-      0);
+  shell("mkdir mock; echo 'printf %s \"$3\" >asked' >mock/squeue; chmod +x mock/squeue");
+  EXPECT_EQ(shell(fmt::format("PATH=mock:$PATH SLURM_JOB_END_TIME= SLURM_JOB_ID='{0}' halocline run inputs/cavity.toml "
+                              "--device cpu --set time.steps=1 --output out "
+                              "--set 'initial.from={0}/checkpoints/00000001.h5'",
+                              odd))
+                .status,
+            0);
   EXPECT_FALSE(std::filesystem::exists(folder / "d"));
+  EXPECT_EQ(read("asked"), odd);
   EXPECT_EQ(summary("out").at("provenance").at("slurm_job"), odd);
   EXPECT_THAT(run("out/case.toml --output again").out, HasSubstr(odd));
 }

@@ -170,6 +170,21 @@ TEST_F(Resume, RequeuedJobKeepsItsWorkDespiteOverwrite) {
   EXPECT_THAT(attempt("8", 3, 6), AllOf(HasSubstr("Finished at step 6"), Not(HasSubstr("Resuming"))));
 }
 
+TEST_F(Resume, RunWhoseCheckpointsAreGoneDoesNotStartOver) {
+  EXPECT_EQ(halocline("run --wall-time 0 " + to_step(9)).status, 75);
+  shell("rm out/checkpoints/*");
+  expect_refused(to_step(9), "checkpoints have been removed");
+}
+
+TEST_F(Resume, HistoryIsMendedAfterASpreadsheetAndADeadNode) {
+  run(to_step(9, "whole"));
+  run(to_step(6));
+  shell(
+      R"(sed -i '1s/step/\xef\xbb\xbf"step"/; s/$/\r/' out/history.csv; printf '1\0\0\0,2,3\n4,5,6\n' >>out/history.csv)");
+  run(to_step(9));
+  EXPECT_EQ(read("out/history.csv"), read("whole/history.csv"));
+}
+
 TEST_F(Resume, ScheduleInMinutesCarriesOn) {
   // Neither run lasts long enough by itself.
   const std::string endless = small_channel + "--set time.end=1e9 --set output.checkpoint.minutes=9 --output out ";

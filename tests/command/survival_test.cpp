@@ -73,6 +73,19 @@ TEST_P(Survival, RankThatHangsEndsTheJob) {
 
 using Damage = CommandTest;
 
+TEST_F(Damage, RankThatLosesItsPeerHearsOfItFromNccl) {
+  if (!has_gpu()) GTEST_SKIP() << "there is no GPU";
+  // Each rank's shell outlives it, and mpirun is told to leave the others alone.
+  write("rank.sh",
+        fmt::format("halocline run {} --share-gpu --output out --set time.end=1e9 --set output.checkpoint=false &\n"
+                    "echo $! >pid.$OMPI_COMM_WORLD_RANK; wait; touch ended.$OMPI_COMM_WORLD_RANK\n"
+                    "until [ -e ended.0 ]; do sleep 0.1; done",
+                    small_channel));
+  const Outcome outcome = shell("timeout 100 mpirun --enable-recovery -np 2 sh rank.sh & job=$!\nuntil " + is_running +
+                                " || ! kill -0 $job; do sleep 0.1; done; sleep 1; kill -KILL $(cat pid.1); wait");
+  EXPECT_THAT(outcome.err, HasSubstr("NCCL could not reach another rank"));
+}
+
 TEST_F(Damage, SuspendedJobIsNoHang) {
   const Outcome outcome =
       interfere(small_channel + "--set time.end=1e9 --output out --hang-time 3", 1, "[ -e out/history.csv ]",
