@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../jobs/setup.sh"
 
 install_missing "${test_packages[@]}"
-build build-cpu all -DHALOCLINE_CUDA=OFF -DHALOCLINE_TESTS=ON -DHALOCLINE_SANITIZE=ON
+build build-cpu unit_tests -DHALOCLINE_CUDA=OFF -DHALOCLINE_TESTS=ON -DHALOCLINE_SANITIZE=ON
 # Open MPI leaks from modules that it has unloaded by the end, so they cannot be told from ours.
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
 run_tests build-cpu --label-regex unit "$@"

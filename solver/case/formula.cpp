@@ -56,6 +56,9 @@ std::vector<std::string> Formula::names_in(const std::string& text) {
 Formula::Formula(std::string text, Constants constants, std::vector<std::string> variables)
     : text_(std::move(text)), constants_(std::move(constants)), variables_(std::move(variables)) {
   if (has_assignment(text_)) throw BadFormula("a comparison is written ==");
+  if (std::ranges::any_of(text_, [](unsigned char letter) { return letter > 127; })) {
+    throw BadFormula("it has a character that is not ASCII, such as a typographic dash or space");
+  }
   if (text_.find("**") != std::string::npos) throw BadFormula("a power is written ^");
   for (const std::string& name : names_in(text_)) {
     if (constants_.contains(name)) continue;

@@ -53,6 +53,7 @@ History::History(Path path, Index last_kept_step, const Results& sample) : path_
   }
   replace_file(path_, text);
   file_.open(path_, std::ios::app);
+  on_disk_.emplace(path_);
 }
 
 void History::append(const Clock& clock, const Results& results) {

@@ -18,12 +18,15 @@ class History {
   std::optional<Index> last_step() const { return last_step_; }
   /// The row is in the file when this returns.
   void append(const Clock& clock, const Results& results);
+  /// Any thread may call this.
+  void sync() const { on_disk_->sync(); }
 
  private:
   Path path_;
   std::vector<std::string> columns_{"step", "time", "dt"};
   std::optional<Index> last_step_;
   std::ofstream file_;
+  std::optional<OpenFile> on_disk_;
 };
 
 }  // namespace halocline

@@ -81,8 +81,8 @@ void Recorder::record_results(bool with_row) {
     if (!std::ranges::all_of(results_, [](const auto& result) { return std::isfinite(result.second); })) {
       throw Diverged(model_, clock_, case_.time);
     }
-    if (with_row && history_times_.is_on() && history_ && history_->last_step() != clock_.step)
-      history_->append(clock_, results_);
+    if (!with_row || !history_times_.is_on() || !history_) return;
+    if (history_->last_step() != clock_.step) history_->append(clock_, results_);
   });
 }
 
@@ -105,7 +105,7 @@ void Recorder::record_checkpoint() {
     if (const auto seconds = history_times_.seconds_since_output()) state.scalars["seconds_since_history"] = *seconds;
     if (const auto seconds = field_times_.seconds_since_output()) state.scalars["seconds_since_fields"] = *seconds;
     writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
-      if (history_) OpenFile(folder_.history_file()).sync();
+      if (history_) history_->sync();
       write_checkpoint(world, folder_.file(Series::checkpoints, state.clock.step), case_, provenance_,
                        {state.clock, state.scalars, fields});
       if (world.is_root()) folder_.prune_checkpoints(case_.output.checkpoints_kept);

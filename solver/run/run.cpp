@@ -143,8 +143,9 @@ class Run {
     world_.on_root([&] {
       write_summary(folder_, summary_);
       // One that came too late to be seen is left for the job that would go on.
-      if (summary_.stop_reason.empty() || summary_.stop_reason == name_of(StopReason::stop_file))
+      if (summary_.stop_reason.empty() || summary_.stop_reason == name_of(StopReason::stop_file)) {
         std::filesystem::remove(folder_.stop_file());
+      }
     });
     watchdog_.expect("the other ranks to end");
   }

@@ -68,6 +68,7 @@ TEST_F(Input, WhatCannotBeReadIsNamed) {
            {replaced(clean, "é", "\xE9"), "save it as UTF-8"},
            {viscosity("0,01"), "case.toml:7"},
            {viscosity("\"0,01\""), "decimals take a point"},
+           {viscosity("'1 – 0.9'"), "not ASCII"},
            {viscosity("“1/100”"), "case.toml:7"},
            {replaced(clean, "viscosity", "Viscosity"), "Did you mean 'viscosity'"},
            {viscosity(long_sum + "\""), "fewer than 20000"},
