@@ -12,6 +12,7 @@
 # ---- Your site. Options given to sbatch override these. Keep --ntasks-per-node equal to --gpus-per-node.
 ##SBATCH --account=NAME
 ##SBATCH --partition=NAME
+##SBATCH --mem-per-gpu=64G
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
 #SBATCH --gpus-per-node=4
@@ -108,6 +109,6 @@ fi
 if [[ $record != *Reason=TimeLimit* ]]; then
   { $told_to_end || stopped_by 'signal SIGTERM' || [[ $record == *JobState=C* ]]; } && end "the job is cancelled"
 fi
-[[ $(checkpoints) != "$checkpoints_before" ]] || end "the run has made no progress"
+checkpoints | grep -qvxF -- "$checkpoints_before" || end "the run has made no progress"
 ((status == 75)) && requeue "its time is up"
 requeue "the run has broken off after some progress"

@@ -40,8 +40,9 @@ void read_constants(const Node& table, Constants& constants) {
     const auto ready = std::ranges::find_if(waiting, [&](const auto& entry) {
       return std::ranges::none_of(entry.second, [&](const std::string& other) { return waiting.contains(other); });
     });
-    if (ready == waiting.end())
+    if (ready == waiting.end()) {
       node(waiting.begin()->first).fail("depends on a constant that is defined through itself");
+    }
     const double value = node(ready->first).number();
     constants[ready->first] = value;
     waiting.erase(ready);

@@ -51,8 +51,9 @@ toml::table parse_shallow(const std::string& text, std::string_view origin) {
     throw BadInput(fmt::format("{}: has more than {} dots in its numbers and nested keys", origin, max_dots));
   }
   toml::table table = toml::parse(text, origin);
-  if (is_deeper_than(table, max_depth))
+  if (is_deeper_than(table, max_depth)) {
     throw BadInput(fmt::format("{}: has keys or lists nested {} deep", origin, max_depth));
+  }
   return table;
 }
 

@@ -18,8 +18,9 @@ struct Tap {
 
 std::vector<double> fractions_of(const Axis& axis, bool on_faces) {
   std::vector<double> fractions(axis.cells());
-  for (int i = 0; i < axis.cells(); ++i)
+  for (int i = 0; i < axis.cells(); ++i) {
     fractions[i] = (axis.position(i, on_faces) - axis.faces.front()) / axis.length();
+  }
   return fractions;
 }
 

@@ -31,8 +31,9 @@ inline std::vector<Range> pieces_of(Range planes, Index plane_bytes) {
   constexpr Index piece_bytes = 1 << 25;
   const int piece_planes = static_cast<int>(std::max<Index>(piece_bytes / std::max<Index>(plane_bytes, 1), 1));
   std::vector<Range> pieces;
-  for (int k = planes.begin; k < planes.end; k += piece_planes)
+  for (int k = planes.begin; k < planes.end; k += piece_planes) {
     pieces.push_back({k, std::min(k + piece_planes, planes.end)});
+  }
   return pieces;
 }
 

@@ -59,8 +59,9 @@ FolderLock::Attempt FolderLock::try_lock() {
   fs::create_directories(path_.parent_path());
   file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (file_.get() < 0) throw std::system_error(errno, std::generic_category());
-  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0)
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
     return errno == EWOULDBLOCK ? Attempt::held_by_another : Attempt::no_locks;
+  }
   // The last holder may have removed the file since it was opened.
   struct stat opened {};
   struct stat named {};

@@ -49,8 +49,9 @@ void Hdf5File::fail(const std::string& action) const {
   // MPI-IO does not pass the system's reason on.
   std::error_code unknown;
   const auto free = std::filesystem::space(std::filesystem::absolute(path_).parent_path(), unknown).available;
-  if (use_ == Use::write && !unknown)
+  if (use_ == Use::write && !unknown) {
     cause += fmt::format(". No space left on the disk, or in a quota? The disk has {} MB free", free / 1'000'000);
+  }
   throw Hdf5Error(fmt::format("{}: HDF5 could not {}: {}", path_.string(), action, cause));
 }
 

@@ -86,8 +86,9 @@ Hdf5Id Hdf5Writer::create(const std::string& name, hid_t type, const Shape& shap
 Hdf5Id Hdf5Writer::create_whole(const std::string& name, hid_t type, const Shape& shape,
                                 std::span<const std::byte> values) {
   Hdf5Id dataset = create(name, type, shape);
-  if (world_.is_root())
+  if (world_.is_root()) {
     check(H5Dwrite(dataset.get(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), "write " + name);
+  }
   attach_checksum(dataset, name, world_.is_root() ? checksum_of(values) : 0);
   return dataset;
 }

@@ -80,8 +80,9 @@ void OutputFolder::prepare(const std::string& case_text, const std::string& bran
       fs::create_directories(folder(series));
       // The newest go first, so that no checkpoint outlasts the output that led up to it.
       const std::map<Index, Path> all = files(series);
-      for (auto file = all.rbegin(); file != all.rend() && file->first > last_kept_step; ++file)
+      for (auto file = all.rbegin(); file != all.rend() && file->first > last_kept_step; ++file) {
         fs::remove(file->second);
+      }
       OpenFile(folder(series)).sync();
     }
     if (last_kept_step < 0) fs::remove(history_file());

@@ -38,8 +38,9 @@ Case load_case(const World& world, const CaseRequest& request) {
   if (!setup.initial.from.empty()) {
     std::string fingerprint = world.is_root() ? fingerprint_of(setup.initial.from) : "";
     world.broadcast(fingerprint);
-    if (!fingerprint.empty())
+    if (!fingerprint.empty()) {
       setup = parse_case(setup.text, request.file, {fmt::format("initial.from_checksum='{}'", fingerprint)});
+    }
   }
   require_exit(setup);
   return setup;

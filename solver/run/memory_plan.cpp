@@ -54,8 +54,9 @@ MemoryPlan fit_in_memory(const World& world, const Case& setup, const Placement&
   // The libraries, and the pieces that files pass through, need room too.
   const double spare = 0.9 * free.host - (placement.gpu ? 1e9 : 0.3e9 + needed);
   if (plan.buffer > 0 && !MpiSession::is_threaded()) plan.why_unbuffered = "this MPI takes one thread";
-  if (plan.buffer > 0 && static_cast<double>(plan.buffer) > spare)
+  if (plan.buffer > 0 && static_cast<double>(plan.buffer) > spare) {
     plan.why_unbuffered = "the host has no room to buffer it";
+  }
   if (!plan.why_unbuffered.empty()) plan.buffer = 0;
   return plan;
 }

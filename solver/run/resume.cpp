@@ -78,8 +78,9 @@ class OriginFinder {
                                  end->step, end->time);
       return origin;
     }
-    if (has_checkpoints && (!end || end->step <= folder_.files(checkpoints).rbegin()->first))
+    if (has_checkpoints && (!end || end->step <= folder_.files(checkpoints).rbegin()->first)) {
       return from_newest_checkpoint();
+    }
     if (end) refuse(folder_.root(), "a finished run with no checkpoint of its last step to go on from");
     if (had_checkpoint(folder_)) refuse(folder_.root(), "a run whose checkpoints have been removed");
     return start_again(earlier, request.restart);
@@ -118,8 +119,9 @@ class OriginFinder {
     const Case& earlier = checkpoint.setup;
     Clock clock = checkpoint.state.clock;
     const std::string changes = list_changes(earlier, case_, &Change::alters_steps);
-    if (earlier.settings.at("equation") != case_.settings.at("equation"))
+    if (earlier.settings.at("equation") != case_.settings.at("equation")) {
       refuse(path, "a run of another equation: " + changes);
+    }
     if (!earlier.grid.matches(case_.grid)) {
       throw BadInput(
           fmt::format("{} holds a run on another grid: {}. Give another --output, where initial.from can "
@@ -174,8 +176,9 @@ class OriginFinder {
       if (!is_newest && !overwrite) refuse(folder_.root(), "results that are later than --restart " + path.string());
       return origin;
     }
-    if (folder_.has_run() && !overwrite)
+    if (folder_.has_run() && !overwrite) {
       refuse(folder_.root(), "a run already, which goes on if --restart is left out");
+    }
     if (holds(path)) throw BadInput("--overwrite would discard --restart " + path.string());
     origin.last_kept_step = origin.last_kept_row = -1;
     origin.branched_from = open(path).fingerprint;

@@ -40,8 +40,9 @@ bool came_due(const Cadence& cadence, const Clock& before, const Clock& now) {
 
 bool Timetable::comes_due(const Clock& clock) {
   if (!is_on() || cadence_.unit == Cadence::Unit::last_step) return false;
-  if (cadence_.unit != Cadence::Unit::minutes)
+  if (cadence_.unit != Cadence::Unit::minutes) {
     return came_due(cadence_, std::exchange(previous_, clock), clock) || clock.step == 0;
+  }
   // Each rank's own clock could give it another answer.
   seconds_since_output_ = world_.max(seconds_before_ + watch_.seconds());
   if (seconds_since_output_ < 60 * cadence_.interval && clock.step > 0) return false;

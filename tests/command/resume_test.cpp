@@ -186,13 +186,13 @@ TEST_F(Resume, HistoryIsMendedAfterASpreadsheetAndADeadNode) {
 }
 
 TEST_F(Resume, ScheduleInMinutesCarriesOn) {
-  // Neither run lasts long enough by itself.
-  const std::string endless = small_channel + "--set time.end=1e9 --set output.checkpoint.minutes=9 --output out ";
-  for (const std::size_t snapshots : {1, 2}) {
-    EXPECT_EQ(
-        interfere(endless + "--set output.fields.minutes=0.05", 1, is_running, "sleep 1.7; touch out/STOP").status, 75);
-    EXPECT_EQ(names_in("out/fields").size(), snapshots);
-  }
+  const std::string endless = small_channel + "--set time.end=1e9 --set output.checkpoint.minutes=99 --output out ";
+  interfere(endless + "--set output.fields.minutes=99", 1, "[ -e out/fields/00000000.h5 ]",
+            "sleep 1.5; touch out/STOP");
+  EXPECT_EQ(names_in("out/fields").size(), 1);
+  // This run ends at once, but the one before has lasted for over 1.2 s.
+  EXPECT_EQ(halocline("run --wall-time 0 --set output.fields.minutes=0.02 " + endless).status, 75);
+  EXPECT_EQ(names_in("out/fields").size(), 2);
 }
 
 }  // namespace

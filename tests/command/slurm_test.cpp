@@ -12,8 +12,9 @@ const std::string channel =
 class Slurm : public CommandTest {
  protected:
   void SetUp() override {
-    if (std::getenv("HALOCLINE_TEST_SLURM") == nullptr)
+    if (std::getenv("HALOCLINE_TEST_SLURM") == nullptr) {
       GTEST_SKIP() << "needs a Slurm of its own: as root, run tests/slurm.sh tests/run.sh";
+    }
     std::filesystem::create_directory_symlink(std::filesystem::absolute("jobs"), folder / "jobs");
   }
   void TearDown() override {
@@ -126,6 +127,7 @@ TEST_F(Slurm, JobIsNotRequeuedInVain) {
   for (const auto& [options, reason] : {std::pair{"--set time.dt=9", "the case is at fault"},
                                         {"--set time.ned=1", "the case is at fault"},
                                         {"--wall-time 0", "no progress"}}) {
+    run(channel + "--overwrite --set time.steps=2");
     submit(channel + "--overwrite " + options);
     EXPECT_EQ(end_state(), "JobState=FAILED Restarts=0");
     EXPECT_THAT(log(), HasSubstr(reason));

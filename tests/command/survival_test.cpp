@@ -87,9 +87,9 @@ TEST_F(Damage, RankThatLosesItsPeerHearsOfItFromNccl) {
 }
 
 TEST_F(Damage, SuspendedJobIsNoHang) {
-  const Outcome outcome =
-      interfere(small_channel + "--set time.end=1e9 --output out --hang-time 3", 1, "[ -e out/history.csv ]",
-                "kill -STOP $(cat pid.0); sleep 5; kill -CONT $(cat pid.0); sleep 0.5; touch out/STOP");
+  const Outcome outcome = interfere(
+      small_channel + "--set time.end=1e9 --set output.checkpoint=false --output out --hang-time 4", 1,
+      "[ -e out/history.csv ]", "kill -STOP $(cat pid.0); sleep 6; kill -CONT $(cat pid.0); sleep 0.5; touch out/STOP");
   EXPECT_EQ(outcome.status, 75) << outcome.err;
 }
 
