@@ -61,8 +61,9 @@ TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
 }
 
 TEST_P(Survival, RankThatHangsEndsTheJob) {
-  const std::string endless = small_channel + "--set time.end=1e9 --output out --hang-time 8 ";
-  const Outcome outcome = interfere(endless, 2, "[ -e out/checkpoints/*[0-9].h5 ]", "kill -STOP $(cat pid.1)");
+  const std::string endless = small_channel + "--set time.end=1e9 --output out ";
+  const Outcome outcome =
+      interfere(endless + "--hang-time 15", 2, "[ -e out/checkpoints/*[0-9].h5 ]", "kill -STOP $(cat pid.1)");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("rank 0 on "), HasSubstr("hangs or has died")));
   EXPECT_EQ(summary("out").at("status"), "failed");
