@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 programs=${1:-build}
 output=$(mktemp -d)
 trap 'rm -rf "$output"' EXIT
-# The libraries' kernels are not ours to check.
-sanitizer=(compute-sanitizer --error-exitcode 1 --kernel-name kns=halocline)
+# The libraries' kernels are not ours to check, nor is the daemon that MPI starts.
+sanitizer=(compute-sanitizer --error-exitcode 1 --kernel-name kns=halocline --target-processes application-only)
 
 # check TOOL FILTER [OPTION...]. It is slow, so the tests run side by side.
 check() {
