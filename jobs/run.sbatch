@@ -74,12 +74,11 @@ ranks=$!
 told_to_end=false
 trap 'kill -USR1 $ranks' USR1
 trap 'told_to_end=true; kill -USR1 $ranks' TERM INT
-while
-  wait $ranks
-  status=$?
-  kill -0 $ranks 2>/dev/null
-do :; done
+# A signal cuts a wait short.
+while kill -0 $ranks 2>/dev/null; do wait $ranks; done
 trap '' USR1 TERM INT
+wait $ranks
+status=$?
 
 end() {
   say "$1, so the job is not requeued"
@@ -87,7 +86,11 @@ end() {
 }
 requeue() {
   say "$1, so the job is requeued"
-  scontrol requeue "$job"
+  # The controller may be busy.
+  for pause in 2 8 0; do
+    scontrol requeue "$job" && break
+    sleep $pause
+  done
   exit $status
 }
 stopped_by() { ((status == 75)) && grep -qE "\"stop_reason\": \"($1)\"" -- "$output/summary.json"; }

@@ -118,9 +118,22 @@ TEST_F(Slurm, JobIsRequeuedAfterAGraceTimeAndAfterALimitThatWasCutShort) {
   await_attempt(2);
   EXPECT_THAT(log(), AllOf(HasSubstr("Stopped (signal SIGTERM)"), HasSubstr("is preempted")));
   shell(fmt::format("scontrol update JobId={} EndTime=now+2", job));
-  await(fmt::format(
-      "[ $(grep -c 'job is requeued' halocline-{}.log) = 2 ] && squeue -h -j {} -o %T | grep -E 'PENDING|RUNNING'", job,
-      job));
+  await_attempt(3);
+  EXPECT_THAT(log(), HasSubstr("DUE TO TIME LIMIT"));
+  EXPECT_EQ(occurrences(log(), "is preempted"), 1);
+  shell(fmt::format("scancel {}", job));
+  EXPECT_EQ(end_state(), "JobState=CANCELLED Restarts=2");
+}
+
+TEST_F(Slurm, JobOutlivesItsNode) {
+  submit(channel + "--output out --overwrite --set output.checkpoint.steps=100");
+  await_attempt(1);
+  await("ls out/checkpoints/*.h5");
+  shell(
+      "scontrol update NodeName=localhost State=DOWN Reason=test; sleep 2; "
+      "scontrol update NodeName=localhost State=RESUME");
+  await_attempt(2);
+  EXPECT_THAT(log(), AllOf(HasSubstr("NODE FAILURE"), HasSubstr("Resuming from")));
 }
 
 TEST_F(Slurm, JobIsNotRequeuedInVain) {
