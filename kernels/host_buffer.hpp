@@ -10,7 +10,6 @@ namespace halocline {
 /// Host memory that a back end copies to at full speed.
 class HostBuffer {
  public:
-  // Pinning huge pages that all threads have touched is several times quicker than having CUDA allocate.
   template <class Backend>
   HostBuffer(Backend& backend, Index bytes) : bytes_(host_, bytes), pin_(backend.pin(bytes_.span())) {}
 
