@@ -19,6 +19,7 @@ dependencies:
   - muparser
   - nlohmann_json
   - xxhash
+  - libtiff >=4.5
   - gtest
   - gmock
 

@@ -19,4 +19,6 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# 4.5 has error handlers for each open file, which threads need.
+find_package(TIFF 4.5 REQUIRED)
 find_package(tomlplusplus REQUIRED)
