@@ -22,15 +22,15 @@ Hdf5Id Hdf5File::make_space(const Shape& shape) const {
   return own(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), "make a data space");
 }
 
-Hdf5Id Hdf5File::open_dataset(const std::string& name) const {
-  return own(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT), "open " + name);
+Hdf5Id Hdf5File::open_dataset(const std::string& name, hid_t access) const {
+  return own(H5Dopen2(file_.get(), name.c_str(), access), "open " + name);
 }
 
-Hdf5File::Selection Hdf5File::select(Shape shape, Range planes, std::size_t count) const {
+Hdf5File::Selection Hdf5File::select(Shape shape, Range planes, std::size_t count, std::size_t axis) const {
   Hdf5Id in_file = make_space(shape);
   Shape start(shape.size());
-  start.at(0) = planes.begin;
-  shape.at(0) = planes.size();
+  start.at(axis) = planes.begin;
+  shape.at(axis) = planes.size();
   if (std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies()) != count) {
     throw Hdf5Error(path_.string() + ": a dataset does not have the shape of its grid");
   }

@@ -50,9 +50,9 @@ class Hdf5File {
   Hdf5Id own(hid_t id, const std::string& action) const { return Hdf5Id(check(id, action)); }
   Hdf5Id make_list(hid_t kind) const { return own(H5Pcreate(kind), "make a property list"); }
   Hdf5Id make_space(const Shape& shape) const;
-  Hdf5Id open_dataset(const std::string& name) const;
-  /// Throws unless the planes hold `count` values.
-  Selection select(Shape shape, Range planes, std::size_t count) const;
+  Hdf5Id open_dataset(const std::string& name, hid_t access = H5P_DEFAULT) const;
+  /// Throws unless the planes, which are counted along `axis`, hold `count` values.
+  Selection select(Shape shape, Range planes, std::size_t count, std::size_t axis = 0) const;
 
   Path path_;
   Hdf5Id file_;

@@ -27,6 +27,20 @@ std::vector<std::string> Hdf5Reader::dataset_names() const {
   return names;
 }
 
+std::vector<std::string> Hdf5Reader::dataset_paths() const {
+  std::vector<std::string> paths;
+  check(H5Lvisit(file_.get(), H5_INDEX_NAME, H5_ITER_INC, collect_name, &paths), "list datasets");
+  for (std::string& path : paths) path.insert(0, 1, '/');
+  std::erase_if(paths, [&](const std::string& path) { return !has_dataset(path); });
+  return paths;
+}
+
+bool Hdf5Reader::has_dataset(const std::string& path) const {
+  // Opening it would be no test, since one that is damaged or too new is there all the same.
+  return H5Oexists_by_name(file_.get(), path.c_str(), H5P_DEFAULT) > 0 &&
+         Hdf5Id(H5Gopen2(file_.get(), path.c_str(), H5P_DEFAULT)).get() < 0;
+}
+
 template <class T>
 T Hdf5Reader::attribute(const std::string& owner, const std::string& name, hid_t type) const {
   const Hdf5Id id =

@@ -12,6 +12,9 @@ class Hdf5Reader : public Hdf5File {
   explicit Hdf5Reader(Path path);
 
   std::vector<std::string> dataset_names() const;
+  /// Of the datasets in all groups, such as "/scan/labels".
+  std::vector<std::string> dataset_paths() const;
+  bool has_dataset(const std::string& path) const;
   /// The file's own, which are all numbers, but for its checksum.
   std::map<std::string, double> attributes() const;
   std::string text(const std::string& name) const;
@@ -25,10 +28,12 @@ class Hdf5Reader : public Hdf5File {
   /// Reads one of `parts` shares of a dataset.
   Digest digest(const std::string& name, int part = 0, int parts = 1) const;
 
+ protected:
+  Hdf5Id type_of(const std::string& name) const;
+
  private:
   template <class T>
   T attribute(const std::string& owner, const std::string& name, hid_t type) const;
-  Hdf5Id type_of(const std::string& name) const;
   std::vector<std::byte> read_whole(const std::string& name) const;
   void read(const std::string& name, Range planes, hid_t type, std::span<std::byte> values) const;
 };
