@@ -7,11 +7,47 @@
 
 namespace halocline {
 
-/// Fields whose ghost planes are filled together: one plane below, and `planes_above` above.
+/// A rank's run of values, with the ghosts that lie before and after it.
+struct HaloShape {
+  Index size = 0;
+  std::optional<int> rank_below;
+  std::optional<int> rank_above;
+  Index ghosts_below = 0;
+  Index ghosts_above = 0;
+  // Of its own values, those that are the neighbours' ghosts.
+  Index sent_down = 0;
+  Index sent_up = 0;
+
+  template <class T>
+  void add_messages(T* values, Exchange& exchange) const {
+    // In a ring of two ranks both neighbours are one peer, and only this order keeps the two halos apart.
+    add_message(exchange.sends, rank_above, values + size - sent_up, sent_up);
+    add_message(exchange.sends, rank_below, values, sent_down);
+    add_message(exchange.receives, rank_below, values - ghosts_below, ghosts_below);
+    add_message(exchange.receives, rank_above, values + size, ghosts_above);
+  }
+
+  template <class Backend, class T>
+  void exchange(Link<Backend>& link, T* values) const {
+    Exchange messages;
+    add_messages(values, messages);
+    link.start(messages);
+    link.finish();
+  }
+};
+
+inline HaloShape halo_of_planes(const Slab& slab, Index plane_size, int planes_below = 1, int planes_above = 1) {
+  const Index below = planes_below * plane_size;
+  const Index above = planes_above * plane_size;
+  return {slab.planes.size() * plane_size, slab.rank_below, slab.rank_above, below, above, above, below};
+}
+
+/// Fields whose ghost planes are filled together.
 template <class Real>
 struct HaloFields {
   std::vector<Real*> fields;
   int planes_above = 1;
+  int planes_below = 1;
 };
 
 /// A halo is a run of whole planes, so it travels from field to field with no packing.
@@ -31,8 +67,8 @@ class Halos {
   void overlap(const HaloFields<Real>& inputs, Sweep sweep, const HaloFields<Real>& outputs) {
     const int planes = slab_.planes.size();
     if (!slab_.rank_below && !slab_.rank_above) return sweep(Range{0, planes});
-    const Range interior{1, std::max(1, planes - inputs.planes_above)};
-    const int middle = interior.begin + interior.size() / 2;
+    const Range interior{inputs.planes_below, std::max(inputs.planes_below, planes - inputs.planes_above)};
+    const int middle = outputs.fields.empty() ? interior.end : interior.begin + interior.size() / 2;
 
     start(inputs);
     sweep(Range{interior.begin, middle});
@@ -46,18 +82,9 @@ class Halos {
 
   /// Link::finish ends it.
   void start(const HaloFields<Real>& halo) {
-    const int top = slab_.planes.size();
+    const HaloShape shape = halo_of_planes(slab_, plane_size_, halo.planes_below, halo.planes_above);
     Exchange exchange;
-    for (Real* field : halo.fields) {
-      const auto add = [&](std::vector<Message>& list, std::optional<int> peer, int first, int count) {
-        if (peer) list.push_back({as_words(std::span(field + first * plane_size_, count * plane_size_)), *peer});
-      };
-      // In a ring of two ranks both neighbours are one peer, and only this order keeps the two halos apart.
-      add(exchange.sends, slab_.rank_above, top - 1, 1);
-      add(exchange.sends, slab_.rank_below, 0, halo.planes_above);
-      add(exchange.receives, slab_.rank_below, -1, 1);
-      add(exchange.receives, slab_.rank_above, top, halo.planes_above);
-    }
+    for (Real* field : halo.fields) shape.add_messages(field, exchange);
     link_.start(exchange);
   }
 

@@ -4,6 +4,7 @@
 // that was started ahead of what is queued next. Messages between two ranks match in the order given.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,12 @@ template <class T>
 std::span<Word> as_words(std::span<T> values) {
   static_assert(sizeof(T) % sizeof(Word) == 0);
   return {reinterpret_cast<Word*>(values.data()), values.size_bytes() / sizeof(Word)};
+}
+
+/// Unless there is no peer, or nothing to carry.
+template <class T>
+void add_message(std::vector<Message>& list, std::optional<int> peer, T* first, Index count) {
+  if (peer && count > 0) list.push_back({as_words(std::span(first, count)), *peer});
 }
 
 /// Part r of `outgoing` goes to rank r, and part r of `incoming` comes from it.

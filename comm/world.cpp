@@ -78,6 +78,20 @@ double World::max(double value) const {
   return value;
 }
 
+void World::sum(std::span<double> values) const {
+  const auto count = static_cast<int>(values.size());
+  std::vector<double> all(values.size() * size_);
+  check_mpi(MPI_Allgather(values.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, communicator_), "gather");
+  std::ranges::fill(values, 0);
+  for (std::size_t n = 0; n < all.size(); ++n) values[n % values.size()] += all[n];
+}
+
+std::vector<std::int64_t> World::gather(std::int64_t value) const {
+  std::vector<std::int64_t> all(size_);
+  check_mpi(MPI_Allgather(&value, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, communicator_), "gather");
+  return all;
+}
+
 std::uint64_t World::sum(std::uint64_t value) const {
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, communicator_), "find a sum");
   return value;

@@ -51,11 +51,14 @@ class World {
   /// Replaces each value with its largest on any rank.
   void max(std::span<double> values) const;
   double max(double value) const;
+  /// Replaces each value with its sum in rank order.
+  void sum(std::span<double> values) const;
   /// Modulo 2^64.
   std::uint64_t sum(std::uint64_t value) const;
   bool any(bool value) const { return max(value ? 1 : 0) > 0; }
   /// Every rank's text, by rank.
   std::vector<std::string> gather(const std::string& text) const;
+  std::vector<std::int64_t> gather(std::int64_t value) const;
   /// Replaces `values`, a string or a vector of plain values, with the root's.
   template <class Container>
   void broadcast(Container& values) const {

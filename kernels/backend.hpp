@@ -1,6 +1,7 @@
 // What the Cpu and Gpu back ends have in common. Algorithms are templates over the two.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -20,10 +21,12 @@ class Stopwatch {
 using Profile = std::map<std::string, double>;
 
 struct BackendAccounts {
-  /// Buffers live as long as their model, so the total is the peak.
-  std::size_t allocated_bytes = 0;
+  std::size_t held_bytes = 0;
+  std::size_t peak_bytes = 0;
   /// Where set, every phase is waited for and timed. That costs time, so only benchmarks set it.
   Profile* profile = nullptr;
+
+  void note_allocation(std::size_t bytes) { peak_bytes = std::max(peak_bytes, held_bytes += bytes); }
 };
 
 /// Runs `work` under a name that profilers show.

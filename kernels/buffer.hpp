@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "kernels/backend.hpp"
 #include "kernels/portable.hpp"
 
 namespace halocline {
@@ -12,7 +14,8 @@ template <class Backend, class T>
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(Backend& backend, Index size) : memory_(backend.allocate(size * sizeof(T))), size_(size) {}
+  Buffer(Backend& backend, Index size)
+      : memory_(backend.allocate(size * sizeof(T))), size_(size), account_(&backend, {size * sizeof(T)}) {}
   Buffer(Backend& backend, const std::vector<T>& values) : Buffer(backend, std::ssize(values)) {
     backend.copy(data(), values.data(), values.size() * sizeof(T));
   }
@@ -22,8 +25,14 @@ class Buffer {
   std::span<T> span() const { return {data(), static_cast<std::size_t>(size_)}; }
 
  private:
+  struct Refund {
+    std::size_t bytes;
+    void operator()(BackendAccounts* accounts) const { accounts->held_bytes -= bytes; }
+  };
+
   typename Backend::Memory memory_;
   Index size_ = 0;
+  std::unique_ptr<BackendAccounts, Refund> account_;
 };
 
 /// Waits for the back end and brings `count` values to the host.

@@ -52,6 +52,11 @@ struct Clock {
     dt = remaining < allowed_dt * (1 - same_time_tolerance) ? remaining : allowed_dt;
   }
 
+  /// Of any value in the latest step. In a step that is cut short, it may be lost in round-off.
+  void note_change(double largest) {
+    if (dt == allowed_dt) change = largest / dt;
+  }
+
   /// The time that the step in progress will reach.
   HALOCLINE_HD double next_time(const StepRule& rule) const {
     const double sum = time + (dt + time_residue);

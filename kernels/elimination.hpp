@@ -9,19 +9,6 @@
 
 namespace halocline {
 
-/// 1 / x to the last bit or so, for an x that is far from overflow and underflow.
-HALOCLINE_HD double reciprocal(double x) {
-#ifdef __CUDA_ARCH__
-  // A full division calls a routine for those extremes, which costs registers even where it never runs.
-  double guess;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
-  const double error = fma(-x, guess, 1.0);
-  return fma(guess, fma(error, error, error), guess);
-#else
-  return 1 / x;
-#endif
-}
-
 /// Two right-hand sides that share one matrix, such as the real and imaginary parts of a Fourier mode.
 using Pair = Two<double>;
 

@@ -1,4 +1,4 @@
-// Operations on formulas of time. See kernels/sweep.hpp for the protocol.
+// Operations on formulas of time. See kernels/loops.hpp for the protocol.
 #pragma once
 
 #include "kernels/clock.hpp"

@@ -13,6 +13,11 @@ inline constexpr int ghost_planes_above = 2;
 
 using Cell = std::array<int, 3>;
 
+HALOCLINE_HD Cell stepped(Cell cell, int axis, int by) {
+  cell[axis] += by;
+  return cell;
+}
+
 /// A cell, and on each axis the stored indices that stand for its two neighbours.
 struct Site {
   Cell cell;
@@ -94,9 +99,16 @@ class Ends {
     return i < 0 ? below_ : inside;
   }
 
+  /// The same at any distance, where a halo is as deep as it is asked to be.
+  HALOCLINE_HD int distant_source(int i) const {
+    if (wraps()) return (i % cells + cells) % cells;
+    return is_below_wall(i) ? 0 : is_above_wall(i) ? cells - 1 : i;
+  }
+
   HALOCLINE_HD bool wraps() const { return period_ > 0; }
   HALOCLINE_HD bool is_below_wall(int i) const { return i < low_wall_; }
   HALOCLINE_HD bool is_above_wall(int i) const { return i >= high_wall_; }
+  HALOCLINE_HD bool is_past_wall(int i) const { return is_below_wall(i) || is_above_wall(i); }
   /// Whether face i lies on a wall, or past one.
   HALOCLINE_HD bool is_wall_face(int i) const { return is_below_wall(i) || is_above_wall(i + 1); }
 
@@ -130,6 +142,15 @@ struct GridView {
   HALOCLINE_HD Index plane_offset(int k) const { return Index{k} * plane_size(); }
   HALOCLINE_HD Index offset(Cell cell) const {
     return plane_offset(cell[Z]) + Index{cell[Y]} * axis[X].cells + cell[X];
+  }
+  /// From plane -1 on.
+  HALOCLINE_HD Cell cell_at(Index offset) const {
+    const auto k = static_cast<int>((offset + plane_size()) / plane_size()) - 1;
+    const auto place = static_cast<int>(offset - plane_offset(k));
+    return {place % axis[X].cells, place / axis[X].cells, k};
+  }
+  HALOCLINE_HD Cell source(Cell cell) const {
+    return {axis[X].source(cell[X]), axis[Y].source(cell[Y]), axis[Z].source(cell[Z])};
   }
   HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
 

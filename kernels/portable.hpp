@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -64,6 +65,7 @@ struct Range {
   int end = 0;
 
   HALOCLINE_HD int size() const { return end - begin; }
+  HALOCLINE_HD bool contains(int i) const { return begin <= i && i < end; }
 };
 
 /// Part `part` of [0, count) cut into `parts` whose sizes differ by one at most.
@@ -94,6 +96,53 @@ HALOCLINE_HD Real read_only(const Real* address) {
 HALOCLINE_HD void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// 1 / x to the last bit or so, for an x that is far from overflow and underflow.
+HALOCLINE_HD double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  // A full division calls a routine for those extremes, which costs registers even where it never runs.
+  double guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  const double error = fma(-x, guess, 1.0);
+  return fma(guess, fma(error, error, error), guess);
+#else
+  return 1 / x;
+#endif
+}
+
+HALOCLINE_HD float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, x);
+#else
+  return 1 / x;
+#endif
+}
+
+/// Returns what was there before.
+HALOCLINE_HD Index atomic_increment(Index& count) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&count), 1);
+#else
+  return std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
+HALOCLINE_HD int atomic_read(int& value) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile int*>(&value);
+#else
+  return std::atomic_ref(value).load(std::memory_order_relaxed);
+#endif
+}
+
+/// Returns whether the value was `expected`, and so is replaced.
+HALOCLINE_HD bool atomic_replace(int& value, int expected, int replacement) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&value, expected, replacement) == expected;
+#else
+  return std::atomic_ref(value).compare_exchange_strong(expected, replacement, std::memory_order_relaxed);
 #endif
 }
 

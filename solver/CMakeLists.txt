@@ -7,6 +7,7 @@ halocline_layer(
   case/domain.cpp
   case/formula.cpp
   case/node.cpp
+  case/solid.cpp
   elliptic/laplacian.cpp
   flow/face_rules.cpp
   flow/flow.cpp
@@ -16,7 +17,23 @@ halocline_layer(
   grid/grid.cpp
   grid/interpolation.cpp
   grid/points.cpp
+  grid/probe_cells.cpp
   grid/separation.cpp
+  heat/heat.cpp
+  heat/memory.cpp
+  heat/method.cpp
+  heat/phase_map.cpp
+  image/hdf5_image.cpp
+  image/header_text.cpp
+  image/image.cpp
+  image/input_file.cpp
+  image/npy.cpp
+  image/raw.cpp
+  image/samples.cpp
+  image/shape.cpp
+  image/tiff.cpp
+  image/tiff_description.cpp
+  image/tiff_file.cpp
   io/background_writer.cpp
   io/checkpoint.cpp
   io/checksum.cpp
@@ -29,6 +46,7 @@ halocline_layer(
   io/history.cpp
   io/output_folder.cpp
   io/summary.cpp
+  multigrid/blocks.cpp
   run/commands.cpp
   run/describe.cpp
   run/memory_plan.cpp
@@ -44,7 +62,8 @@ halocline_layer(
 target_link_libraries(
   halocline_solver
   PUBLIC halocline_comm hdf5::hdf5 hdf5::hdf5_hl
-  PRIVATE muparser::muparser nlohmann_json::nlohmann_json PkgConfig::LAPACKE PkgConfig::xxHash tomlplusplus::tomlplusplus)
+  PRIVATE muparser::muparser nlohmann_json::nlohmann_json PkgConfig::LAPACKE PkgConfig::xxHash TIFF::TIFF
+          tomlplusplus::tomlplusplus)
 
 set(commit "")
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)

@@ -54,7 +54,8 @@ void add_duration(CLI::App& command, const std::string& name, const std::functio
 
 ExitStatus run_command(const Job& job, int argc, char** argv) {
   const World& world = job.world;
-  CLI::App app("Halocline: incompressible flow on structured grids, on many GPUs or CPUs", "halocline");
+  CLI::App app("Halocline: incompressible flow and heat conduction on structured grids, on many GPUs or CPUs",
+               "halocline");
   app.set_version_flag("--version", fmt::format("Halocline {} ({})", version, commit));
   app.require_subcommand(1);
   RunRequest request;

@@ -27,6 +27,7 @@ halocline_tests(
   solver/flow_test.cpp
   solver/heated_flow_test.cpp
   solver/hdf5_test.cpp
+  solver/image_test.cpp
   solver/direct_solver_test.cpp
   solver/open_flow_test.cpp
   solver/schedule_test.cpp
@@ -36,6 +37,7 @@ halocline_tests(
   validation/convergence_test.cpp
   validation/laminar_test.cpp
   validation/manufactured_test.cpp)
+target_link_libraries(unit_tests PRIVATE TIFF::TIFF)
 foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
                                                      --gtest_filter=ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu)

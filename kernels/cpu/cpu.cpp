@@ -10,7 +10,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "kernels/portable.hpp"
+#include "kernels/loops.hpp"
 
 namespace halocline {
 namespace {
@@ -36,7 +36,7 @@ Cpu::Memory Cpu::allocate(std::size_t bytes) {
   // Only advice: columns cross a page on every row, and huge pages spare the TLB.
   if (alignment == huge_page) madvise(start, bytes, MADV_HUGEPAGE);
   in_pieces(bytes, [&](std::size_t offset, std::size_t size) { std::memset(start + offset, 0, size); });
-  allocated_bytes += bytes;
+  note_allocation(bytes);
   return memory;
 }
 
@@ -44,6 +44,11 @@ void Cpu::copy(void* to, const void* from, std::size_t bytes) {
   in_pieces(bytes, [&](std::size_t offset, std::size_t size) {
     std::memcpy(static_cast<std::byte*>(to) + offset, static_cast<const std::byte*>(from) + offset, size);
   });
+}
+
+void running_sum(Cpu& /*cpu*/, std::span<Index> values) {
+  Index sum = 0;
+  for (Index& value : values) sum += std::exchange(value, sum);
 }
 
 void use_threads(int count) {

@@ -2,6 +2,7 @@
 #include "kernels/flow/balance_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
 #include "kernels/formula_ops.hpp"
+#include "kernels/instances.hpp"
 
 namespace halocline {
 

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/sweep.hpp"
+#include "kernels/loops.hpp"
+#include "kernels/tally.hpp"
 
 // A hot function is compiled for each vector width and chosen at load time, so that a binary built on a login node is
 // both safe and fast on any compute node.
@@ -67,6 +68,21 @@ void share_among_threads(int items, Totals* totals, Work work) {
   work(share_of(items, omp_get_thread_num(), omp_get_num_threads()), partials.data());
   if (totals == nullptr) return;
   for (const Totals& partial : partials) totals->add(partial);
+}
+
+/// Cuts the rows into strips, and calls work(rows, planes, partials) on runs of a strip's planes.
+template <class Totals, class Work>
+void share_strips_among_threads(int height, int max_rows, Range planes, Totals* totals, Work work) {
+  const int strips = ceil_div(height, max_rows);
+  // An item is one plane of one strip; a thread's run of them may span several strips.
+  share_among_threads(strips * planes.size(), totals, [&](Range run, Totals* partials) {
+    for (int item = run.begin; item < run.end;) {
+      const int first = planes.begin + item % planes.size();
+      const Range part{first, std::min(planes.end, first + run.end - item)};
+      work(share_of(height, item / planes.size(), strips), part, partials + item);
+      item += part.size();
+    }
+  });
 }
 
 template <class Op>

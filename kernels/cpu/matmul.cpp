@@ -139,7 +139,7 @@ class BlasMatmul final : public Matmul<Real> {
 
 template <class Real>
 std::unique_ptr<Matmul<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines) {
-  cpu.allocated_bytes += matmul_bytes(matrix);
+  cpu.note_allocation(matmul_bytes(matrix));
   return std::make_unique<BlasMatmul<Real>>(matrix, lines);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/loops.hpp"
+#include "kernels/flow/sweep.hpp"
 
 namespace halocline {
 
@@ -96,19 +97,10 @@ HALOCLINE_VECTORISED void sweep_strip(const FlowView<Real>& flow, const Op op, R
 
 template <class Real, class Op>
 void sweep(Cpu& /*cpu*/, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
-  const int height = flow.grid.axis[Y].cells;
   const int max_rows = std::clamp(4096 / flow.grid.axis[X].cells, 4, 64);  // about 300 kB of velocity
-  const int strips = ceil_div(height, max_rows);
-  // An item is one plane of one strip; a thread's run of them may span several strips.
-  share_among_threads(strips * planes.size(), totals, [&](Range run, auto* partials) {
-    for (int item = run.begin; item < run.end;) {
-      const Range rows = share_of(height, item / planes.size(), strips);
-      const int first = planes.begin + item % planes.size();
-      const Range part{first, std::min(planes.end, first + run.end - item)};
-      sweep_strip(flow, op, rows, part, partials + item);
-      item += part.size();
-    }
-  });
+  share_strips_among_threads(
+      flow.grid.axis[Y].cells, max_rows, planes, totals,
+      [&](Range rows, Range part, auto* partials) { sweep_strip(flow, op, rows, part, partials); });
 }
 
 }  // namespace halocline

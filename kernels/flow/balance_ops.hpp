@@ -1,4 +1,4 @@
-// Makes the fluxes through the open faces add up to zero. See kernels/sweep.hpp for the protocol.
+// Makes the fluxes through the open faces add up to zero. See kernels/loops.hpp for the protocol.
 #pragma once
 
 #include "kernels/flow/outlet_ops.hpp"

@@ -1,8 +1,8 @@
-// Operations on stored fields, cell by cell. See kernels/sweep.hpp for the protocol.
+// Operations on stored fields, cell by cell. See kernels/loops.hpp for the protocol.
 #pragma once
 
+#include "kernels/field_ops.hpp"
 #include "kernels/flow/operators.hpp"
-#include "kernels/tally.hpp"
 
 namespace halocline {
 
@@ -30,49 +30,6 @@ struct Divergence {
     });
     out[here] = divergence(lower, upper, h);
     return totals;
-  }
-};
-
-/// The volume integral of a field at the cell centres.
-template <class Real>
-struct Integral {
-  using Totals = Tally<1, 0>;
-
-  const Real* field;
-
-  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& h, const Site& site) const {
-    return {{double{read_only(field + grid.offset(site.cell))} * volume(h)}};
-  }
-};
-
-template <class Real>
-struct AddConstant {
-  using Totals = NoTally;
-
-  Real* field;
-  double constant;
-
-  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& /*h*/, const Site& site) const {
-    Real& value = field[grid.offset(site.cell)];
-    value = static_cast<Real>(value + constant);
-    return {};
-  }
-};
-
-/// Copies a field, and finds its largest difference from the copy before.
-template <class Real>
-struct KeepField {
-  using Totals = Tally<0, 1>;
-
-  const Real* field;
-  Real* kept;
-
-  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& /*h*/, const Site& site) const {
-    const Index here = grid.offset(site.cell);
-    const Real value = read_only(field + here);
-    const Real change = std::abs(value - kept[here]);
-    kept[here] = value;
-    return {{change}};
   }
 };
 

@@ -1,15 +1,10 @@
-// Operations on one face of the box, point by point. See kernels/sweep.hpp for the protocol.
+// Operations on one face of the box, point by point. See kernels/loops.hpp for the protocol.
 #pragma once
 
+#include "kernels/field_ops.hpp"
 #include "kernels/flow/flow_view.hpp"
-#include "kernels/tally.hpp"
 
 namespace halocline {
-
-HALOCLINE_HD Cell stepped(Cell cell, int axis, int by) {
-  cell[axis] += by;
-  return cell;
-}
 
 /// The volume that leaves through a face, and the sum of its magnitudes.
 template <class Real>
@@ -73,6 +68,15 @@ struct MeasureFace {
     totals.value[inflow] = -face.outward() * area * flow.walls[face.index()][face.axis].offset(point);
     return totals;
   }
+};
+
+/// One component, for probes.
+template <class Real>
+struct FlowReader {
+  FlowView<Real> flow;
+  int component;
+
+  HALOCLINE_HD Reading operator()(Cell cell) const { return {flow.at(cell)[component], 1}; }
 };
 
 }  // namespace halocline

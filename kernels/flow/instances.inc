@@ -2,10 +2,6 @@
 // `Real`.
 #define HALOCLINE_SWEEP(...) \
   template void sweep(Backend&, const FlowView<Real>&, const __VA_ARGS__&, Range, __VA_ARGS__::Totals*)
-#define HALOCLINE_CELLS(...) \
-  template void for_each_cell(Backend&, const GridView<Real>&, const __VA_ARGS__&, __VA_ARGS__::Totals*)
-#define HALOCLINE_TALLY(Op) template void for_each(Backend&, Index, const Op&, Op::Totals*)
-#define HALOCLINE_ITEMS(...) template void for_each(Backend&, Index, const __VA_ARGS__&)
 
 HALOCLINE_SWEEP(RungeKuttaStage<Real, 0, false, false>);
 HALOCLINE_SWEEP(RungeKuttaStage<Real, 1, false, false>);
@@ -34,6 +30,8 @@ HALOCLINE_TALLY(MeasureFlux<Real>);
 HALOCLINE_TALLY(MeasureFace<Real>);
 HALOCLINE_TALLY(MeasureOutlet<Real>);
 HALOCLINE_ITEMS(AddBoundaryValues<Real>);
+HALOCLINE_ITEMS(ReadCells<FlowReader<Real>>);
+HALOCLINE_ITEMS(ReadCells<FieldReader<Real>>);
 HALOCLINE_ITEMS(StartOutlet<Real>);
 HALOCLINE_ITEMS(AdvanceOutlet<Real>);
 HALOCLINE_ITEMS(CorrectFlux<Real>);

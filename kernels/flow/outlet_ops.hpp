@@ -1,4 +1,4 @@
-// Carries the values on an outlet out of the box. See kernels/sweep.hpp for the protocol.
+// Carries the values on an outlet out of the box. See kernels/loops.hpp for the protocol.
 #pragma once
 
 #include "kernels/flow/control_ops.hpp"

@@ -1,4 +1,4 @@
-// The sweeps that read a flow between steps. See kernels/sweep.hpp for the protocol.
+// The sweeps that read a flow between steps. See kernels/flow/sweep.hpp for the protocol.
 #pragma once
 
 #include "kernels/flow/stage.hpp"

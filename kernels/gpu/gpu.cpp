@@ -28,7 +28,7 @@ Gpu::Memory Gpu::allocate(std::size_t bytes) {
   if (bytes == 0) return memory;
   check(cudaMalloc(memory.receiver(), bytes), fmt::format("allocate {} bytes", bytes).c_str());
   check(cudaMemsetAsync(memory.get(), 0, bytes, stream()), "clear new memory");
-  allocated_bytes += bytes;
+  note_allocation(bytes);
   return memory;
 }
 

@@ -6,7 +6,7 @@
 
 #include "kernels/gpu/gpu.hpp"
 #include "kernels/gpu/launch.cuh"
-#include "kernels/sweep.hpp"
+#include "kernels/loops.hpp"
 
 namespace halocline {
 
@@ -78,16 +78,15 @@ struct Tasks {
   int run;
 
   /// A long run starts up less often; a short one may fill the last wave of blocks better. The choice is an H100's on
-  /// every card, so that sums keep their order.
-  Tasks(int tile_count, Range all_planes, int longest_run, int blocks_per_multiprocessor)
+  /// every card, so that sums keep their order. Starting a run takes as long as `start_up` planes.
+  Tasks(int tile_count, Range all_planes, int longest_run, int blocks_per_multiprocessor, int start_up = 4)
       : tiles(tile_count), planes(all_planes), run(longest_run) {
     constexpr int multiprocessors = 132;
-    constexpr int start_up = 4;  // takes as long as this many planes
     const auto duration = [&](int length) {
       const Index blocks = Index{tiles} * ceil_div(planes.size(), length);
       return ceil_div(blocks, multiprocessors * blocks_per_multiprocessor) * (start_up + length);
     };
-    for (int length = longest_run - 1; length >= start_up; --length) {
+    for (int length = longest_run - 1; length >= 4; --length) {
       if (duration(length) < duration(run)) run = length;
     }
   }

@@ -1,6 +1,7 @@
 // The GPU's stencil sweep: a block marches a tile through z, holding the flow in shared memory.
 #pragma once
 
+#include "kernels/flow/sweep.hpp"
 #include "kernels/gpu/loops.cuh"
 #include "kernels/gpu/tile.cuh"
 

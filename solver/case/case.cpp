@@ -10,6 +10,7 @@
 #include "solver/case/conditions.hpp"
 #include "solver/case/document.hpp"
 #include "solver/case/domain.hpp"
+#include "solver/case/solid.hpp"
 
 namespace halocline {
 namespace {
@@ -58,7 +59,7 @@ Fluid read_fluid(const Node& table, const Grid& grid) {
   }
   if (const auto diffusivity = table.find("diffusivity")) fluid.diffusivity = diffusivity->non_negative();
   if (const auto buoyancy = table.find("buoyancy")) {
-    require_temperature(*buoyancy, fluid);
+    require_temperature(*buoyancy, fluid.diffusivity.has_value());
     for (const auto& [d, component] : by_axis(*buoyancy, grid)) fluid.buoyancy[d] = component.number();
   }
   const Node bulk = table.section("bulk_velocity").with_keys(axis_names(grid));
@@ -71,17 +72,24 @@ Fluid read_fluid(const Node& table, const Grid& grid) {
   return fluid;
 }
 
-Initial read_initial(const Node& table, const Grid& grid, const Fluid& fluid) {
-  table.with_keys({"velocity", "temperature", "noise", "seed", "from", "from_checksum"});
+Initial read_initial(const Node& table, const Case& setup) {
+  const Grid& grid = setup.grid;
+  Node::Names keys{"temperature", "from", "from_checksum"};
+  if (!setup.solid) keys.insert(keys.begin(), {"velocity", "noise", "seed"});
+  table.with_keys(keys);
   const auto at_start = [&](const Node& value) { return value.formula(variables_of(grid), {{"t", 0}}); };
-  Initial initial{{}, table.get("noise", 0).non_negative(), table.get("seed", 1).integer(0, no_limit), {}};
+  Initial initial;
   if (const auto from = table.find("from")) initial.from = from->path();
   if (const auto checksum = table.find("from_checksum")) checksum->text();
+  if (const auto temperature = table.find("temperature")) require_temperature(*temperature, setup.is_heated());
+  if (setup.is_heated()) initial.values[Temperature] = at_start(table.get("temperature", 0));
+  if (setup.solid) return initial;
+
+  initial.noise = table.get("noise", 0).non_negative();
+  initial.seed = table.get("seed", 1).integer(0, no_limit);
   for (const auto& [d, velocity] : by_axis(table.get("velocity", zeros(grid)), grid)) {
     initial.values[d] = at_start(velocity);
   }
-  if (const auto temperature = table.find("temperature")) require_temperature(*temperature, fluid);
-  if (fluid.diffusivity) initial.values[Temperature] = at_start(table.get("temperature", 0));
   return initial;
 }
 
@@ -148,10 +156,41 @@ Output read_output(const Node& table) {
   return output;
 }
 
+std::vector<Probe> read_probes(const Node& table, const Grid& grid) {
+  std::vector<Probe> probes;
+  for (const std::string& name : table.keys()) {
+    const Node point = table.require(name, "a point");
+    require_plain_name(name, point);
+    Probe& probe = probes.emplace_back(Probe{name, {}});
+    for (const auto& [d, coordinate] : by_axis(point, grid)) {
+      const Axis& axis = grid.axes[d];
+      const double value = coordinate.number();
+      probe.position[d] = std::clamp(value, axis.faces.front(), axis.faces.back());
+      if (std::abs(value - probe.position[d]) > 1e-9 * axis.length()) {
+        coordinate.must_be(fmt::format("in the box, from {:g} to {:g}", axis.faces.front(), axis.faces.back()));
+      }
+    }
+  }
+  return probes;
+}
+
+/// Requires the tables of one equation.
+void require_tables(const Node& root, bool is_heat) {
+  Node::Names keys{"equation", "precision", "constants", "grid", "initial", "boundary", "time", "output", "probes"};
+  const Node::Names of_heat{"material", "geometry", "phase", "solver"};
+  const Node::Names of_flow{"fluid"};
+  for (const std::string& name : is_heat ? of_flow : of_heat) {
+    if (const auto table = root.find(name))
+      table->fail(fmt::format("is for equation = \"{}\"", is_heat ? "flow" : "heat"));
+  }
+  std::ranges::copy(is_heat ? of_heat : of_flow, std::back_inserter(keys));
+  root.with_keys(keys, is_heat ? Node::Names{} : Node::Names{"statistics"});
+}
+
 }  // namespace
 
 std::vector<int> Case::components() const {
-  std::vector<int> all = grid.named_axes();
+  std::vector<int> all = solid ? std::vector<int>{} : grid.named_axes();
   if (is_heated()) all.push_back(Temperature);
   return all;
 }
@@ -168,33 +207,59 @@ std::vector<Face> Case::outlets() const {
   return faces;
 }
 
-Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides) {
+Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides,
+                const ImageShapes& shapes) {
   toml::table document = parse_document(text, origin, overrides);
   Constants constants;
   const Node root(document, origin, constants);
-  root.get("equation", "flow").word({"flow"}, {"heat"});
-  root.with_keys({"equation", "precision", "constants", "grid", "fluid", "initial", "boundary", "time", "output"},
-                 {"statistics", "probes", "material", "geometry", "phase", "solver"});
+  const bool is_heat = root.get("equation", "flow").word({"flow", "heat"}) == "heat";
+  require_tables(root, is_heat);
   read_constants(root.section("constants"), constants);
 
   Case result;
   result.is_single = root.get("precision", "double").word({"double", "single"}) == "single";
-  result.grid = read_grid(root);
-  result.fluid = read_fluid(root.section("fluid"), result.grid);
-  result.boundary = read_boundary(root, result.grid, result.fluid);
-  result.initial = read_initial(root.section("initial"), result.grid, result.fluid);
-  result.time = read_time(root.section("time"), result.grid);
+  result.grid = read_grid(root, shapes);
+  const Node time = root.section("time");
+  result.time.is_absent = is_heat && time.keys().empty();
+  if (is_heat) {
+    result.solid = read_solid(root, result);
+  } else {
+    result.fluid = read_fluid(root.section("fluid"), result.grid);
+  }
+  result.boundary = read_boundary(root, result);
+  result.initial = read_initial(root.section("initial"), result);
+  if (result.time.is_absent) {
+    result.time.steady = result.solid->tolerance;
+  } else {
+    result.time = read_time(time, result.grid);
+  }
+  if (is_heat && result.time.implicit != Implicit::none) time.require("dt", "the step, since time.implicit is set");
+  result.probes = read_probes(root.section("probes"), result.grid);
   result.output = read_output(root.section("output"));
   result.text = write_document(document);
   result.settings = flatten(document);
   return result;
 }
 
-void require_slabs(const Grid& grid, int ranks) {
+GhostRule heat_rule(const Case& setup, Face face, double conductivity) {
+  const FaceCondition& condition = setup.condition(face);
+  const double conductance = conductivity / setup.grid.axes[face.axis].end_width(face.end);
+  if (condition.heat == FaceCondition::Heat::temperature) return GhostRule::held();
+  if (condition.heat != FaceCondition::Heat::convection) {
+    return {1, condition.values[Temperature].is_zero() ? 0 : 1 / conductance};
+  }
+  // conductance (ghost - inner) = h (ambient - (ghost + inner) / 2)
+  const double scale = condition.transfer.value() / (conductance + condition.transfer.value() / 2);
+  return {1 - scale, scale};
+}
+
+void require_slabs(const Case& setup, int ranks) {
+  const Grid& grid = setup.grid;
   const int planes = grid.axes[Z].cells();
   if (planes / min_slab_planes >= ranks) return;
-  throw BadInput(fmt::format("grid.cells has {} cells along {}, and each rank needs {}: use at most {} ranks, not {}",
-                             planes, grid.axis_name(Z), min_slab_planes, planes / min_slab_planes, ranks));
+  throw BadInput(fmt::format("{} has {} cells along {}, and each rank needs {}: use at most {} ranks, not {}",
+                             setup.extent_key(), planes, grid.axis_name(Z), min_slab_planes, planes / min_slab_planes,
+                             ranks));
 }
 
 std::vector<Change> changes_between(const Case& earlier, const Case& now) {
@@ -202,14 +267,19 @@ std::vector<Change> changes_between(const Case& earlier, const Case& now) {
   for (const auto& [key, value] : earlier.settings) values[key].first = value;
   for (const auto& [key, value] : now.settings) values[key].second = value;
   // A file is known by its checksum, wherever it has been moved to, and by its path once it is gone.
-  const auto [old_checksum, new_checksum] = values["initial.from_checksum"];
-  if (old_checksum.empty() || new_checksum.empty()) values.erase("initial.from_checksum");
-  if (!old_checksum.empty() && old_checksum == new_checksum) values.erase("initial.from");
+  for (const auto& [file, checksum] :
+       {std::pair{"initial.from", "initial.from_checksum"}, {"geometry.image", "geometry.checksum"}}) {
+    const auto [old_checksum, new_checksum] = values[checksum];
+    if (old_checksum.empty() || new_checksum.empty()) values.erase(checksum);
+    if (!old_checksum.empty() && old_checksum == new_checksum) values.erase(file);
+  }
   const auto shown = [](const std::string& value) { return value.empty() ? "not given" : value; };
   std::vector<Change> changes;
   for (const auto& [key, pair] : values) {
     if (pair.first == pair.second) continue;
-    changes.push_back({key, fmt::format("{} was {} and is now {}", key, shown(pair.first), shown(pair.second))});
+    changes.push_back({key, key == "geometry.checksum"
+                                ? "geometry.image has other voxels"
+                                : fmt::format("{} was {} and is now {}", key, shown(pair.first), shown(pair.second))});
   }
   return changes;
 }

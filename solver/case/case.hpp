@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "kernels/clock.hpp"
 #include "solver/case/formula.hpp"
 #include "solver/grid/grid.hpp"
+#include "solver/image/image.hpp"
 
 namespace halocline {
 
@@ -22,6 +24,40 @@ struct Fluid {
   std::array<std::optional<double>, 3> bulk_velocity;
   std::optional<double> diffusivity;  // given where the flow carries a temperature
   Vec3 buoyancy{};
+};
+
+/// One material of a solid. Its formulas may use the coordinates, and its source the time too.
+struct Phase {
+  std::string name;
+  // Where it applies. The background has neither.
+  std::optional<std::pair<Label, Label>> labels;  // the first and the last
+  std::optional<Formula> where;
+
+  Formula conductivity;
+  Formula heat_capacity;
+  Formula source;
+};
+
+struct Solid {
+  static constexpr std::size_t max_phases = 255;
+
+  std::vector<Phase> phases;  // of which the last that applies wins
+  std::string image;          // its location, or empty
+  double tolerance = 0;
+  int max_iterations = 0;
+  /// Of the image's voxels, once they have been surveyed.
+  double conducting_part = 1;
+
+  /// Whether some phase's property passes a test.
+  template <class Test>
+  bool any(Formula Phase::*property, Test test) const {
+    return std::ranges::any_of(phases, [&](const Phase& phase) { return std::invoke(test, phase.*property); });
+  }
+};
+
+struct Probe {
+  std::string name;
+  Vec3 position;
 };
 
 struct Initial {
@@ -39,7 +75,7 @@ struct FaceCondition {
   Heat heat = Heat::flux;
   /// The velocity; then the heat flux, the temperature or the ambient temperature.
   std::array<Formula, max_components> values;
-  double transfer = 0;  // the coefficient h of convection
+  Formula transfer;  // the coefficient h of convection
 
   /// Whether the flow decides this component on the face.
   bool carries_out(int c) const { return c == Temperature ? heat == Heat::outflow : flow == Flow::outflow; }
@@ -63,6 +99,8 @@ struct Time {
   double cfl = 0;
   double max_dt = unlimited;
   Implicit implicit = Implicit::none;
+  /// A steady problem has no time. Its steps are iterations, their change is the error, and `steady` is the tolerance.
+  bool is_absent = false;
 
   bool is_steady(const Clock& clock) const { return clock.change < steady; }
   bool is_reached(const Clock& clock) const { return clock.step >= steps || clock.time >= end || is_steady(clock); }
@@ -86,17 +124,21 @@ struct Case {
   bool is_single = false;  // in precision
   Grid grid;
   Fluid fluid;
+  std::optional<Solid> solid;  // in place of the fluid, for the heat equation
   Initial initial;
   std::array<FaceCondition, face_count> boundary;
   Time time;
   Output output;
+  std::vector<Probe> probes;
 
   /// The case as TOML, with defaults and overrides applied.
   std::string text;
   /// The same by dotted key, with numbers in one spelling, for comparing cases.
   std::map<std::string, std::string> settings;
 
-  bool is_heated() const { return fluid.diffusivity.has_value(); }
+  bool is_heated() const { return solid || fluid.diffusivity; }
+  /// The key that sets the cell counts.
+  const char* extent_key() const { return solid && !solid->image.empty() ? "geometry.image" : "grid.cells"; }
   /// Those that the user knows.
   std::vector<int> components() const;
   const FaceCondition& condition(Face face) const { return boundary[face.index()]; }
@@ -107,25 +149,42 @@ struct Case {
   std::vector<Face> outlets() const;
 };
 
+/// The cell behind a face holds mirror * inner + scale * the face's value.
+struct GhostRule {
+  double mirror = 1;
+  double scale = 0;
+
+  static GhostRule held() { return {-1, 2}; }
+};
+
+/// For the temperature, beside a uniform conductivity and with a constant h.
+GhostRule heat_rule(const Case& setup, Face face, double conductivity);
+
+/// Gives the shape of the image at a location.
+using ImageShapes = std::function<std::vector<int>(const std::string&)>;
+
 inline constexpr std::size_t max_case_bytes = 1 << 20;
 
 /// Reads TOML text, after applying `overrides` of the form KEY=VALUE. `origin` names the text in messages.
-/// Throws BadInput.
-Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides = {});
+/// Without `shapes`, an image has the one that the text records, as a case that has run does. Throws BadInput.
+Case parse_case(const std::string& text, const std::string& origin, const std::vector<std::string>& overrides = {},
+                const ImageShapes& shapes = nullptr);
 
 /// Throws BadInput unless every rank gets a thick enough slab.
-void require_slabs(const Grid& grid, int ranks);
+void require_slabs(const Case& setup, int ranks);
 
 /// One key that differs between two cases.
 struct Change {
   std::string key;
   std::string description;
 
-  bool moves_end() const { return key == "time.end" || key == "time.steps" || key == "time.steady"; }
+  bool moves_end() const {
+    return key == "time.end" || key == "time.steps" || key == "time.steady" || key == "solver.max_iterations";
+  }
   /// False for keys that only say when to write and when to stop.
   bool alters_result() const { return !key.starts_with("output.") && !moves_end(); }
-  /// False also for those that only say how the run began.
-  bool alters_steps() const { return alters_result() && !key.starts_with("initial."); }
+  /// False also for those that only say how the run began, and what is read of it.
+  bool alters_steps() const { return alters_result() && !key.starts_with("initial.") && !key.starts_with("probes."); }
 };
 
 std::vector<Change> changes_between(const Case& earlier, const Case& now);

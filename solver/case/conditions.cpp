@@ -23,29 +23,33 @@ void read_velocity(const Node& velocity, bool may_be_list, const Grid& grid, Fac
   if (word != "no-slip") condition.flow = word == "outflow" ? Flow::outflow : Flow::free_slip;
 }
 
-void read_heat(const Node& node, Heat kind, const Grid& grid, const Fluid& fluid, FaceCondition& condition) {
-  require_temperature(node, fluid);
+void read_heat(const Node& node, Heat kind, const Case& setup, FaceCondition& condition) {
+  require_temperature(node, setup.is_heated());
   condition.heat = kind;
   Node value = node;
   if (kind == Heat::convection) {
     node.with_keys({"h", "ambient"});
-    // One that varied would leave the implicit solve inseparable.
-    condition.transfer = node.require("h", "the transfer coefficient, a constant").non_negative();
+    // One that varied would leave a flow's implicit solve inseparable.
+    const Node transfer = node.require("h", "the transfer coefficient");
+    condition.transfer = transfer.formula(setup.solid ? coordinates_of(setup.grid) : Node::Names{});
+    if (condition.transfer.is_constant()) transfer.non_negative();
     value = node.require("ambient", "the temperature outside");
   }
-  condition.values[Temperature] = value.formula(variables_of(grid));
+  condition.values[Temperature] = timed_formula(value, setup);
   const bool conducts = kind == Heat::convection || (kind == Heat::flux && !condition.values[Temperature].is_zero());
-  if (conducts && fluid.diffusivity == 0) node.fail("needs a fluid.diffusivity above 0");
+  if (conducts && setup.fluid.diffusivity == 0) node.fail("needs a fluid.diffusivity above 0");
 }
 
 /// Applies what one key of [boundary] says. Returns whether that includes the heat.
-bool read_entry(const Node& entry, const Grid& grid, const Fluid& fluid, FaceCondition& condition) {
-  if (!entry.is_table()) {
-    read_velocity(entry, false, grid, condition);
+bool read_entry(const Node& entry, const Case& setup, FaceCondition& condition) {
+  if (!entry.is_table() && !setup.solid) {
+    read_velocity(entry, false, setup.grid, condition);
     return false;
   }
-  entry.with_keys({"velocity", "temperature", "heat_flux", "convection"});
-  if (const auto velocity = entry.find("velocity")) read_velocity(*velocity, true, grid, condition);
+  Node::Names keys{"temperature", "heat_flux", "convection"};
+  if (!setup.solid) keys.insert(keys.begin(), "velocity");
+  entry.with_keys(keys);
+  if (const auto velocity = entry.find("velocity")) read_velocity(*velocity, true, setup.grid, condition);
   std::optional<Node> heat;
   for (const auto& [name, kind] :
        {std::pair{"temperature", Heat::temperature}, {"heat_flux", Heat::flux}, {"convection", Heat::convection}}) {
@@ -53,30 +57,50 @@ bool read_entry(const Node& entry, const Grid& grid, const Fluid& fluid, FaceCon
     if (!node) continue;
     if (heat) node->fail(fmt::format("cannot be given together with {}", heat->key()));
     heat = node;
-    read_heat(*node, kind, grid, fluid, condition);
+    read_heat(*node, kind, setup, condition);
   }
   return heat.has_value();
 }
 
-}  // namespace
-
-void require_temperature(const Node& node, const Fluid& fluid) {
-  if (!fluid.diffusivity) node.fail("needs fluid.diffusivity, without which the flow carries no temperature");
+/// The axis that `through` names, or none.
+std::optional<int> read_through(const Node& boundary, const Case& setup) {
+  const auto through = boundary.find("through");
+  if (!through) return std::nullopt;
+  require_temperature(*through, setup.is_heated());
+  const std::string name = through->word(axis_names(setup.grid));
+  const int axis = name == setup.grid.axis_name(Z) ? Z : name == "x" ? X : Y;
+  if (setup.grid.axes[axis].periodic) through->fail(fmt::format("needs walls, and boundary.{} is periodic", name));
+  return axis;
 }
 
-std::array<FaceCondition, face_count> read_boundary(const Node& root, const Grid& grid, const Fluid& fluid) {
+}  // namespace
+
+void require_temperature(const Node& node, bool is_heated) {
+  if (!is_heated) node.fail("needs fluid.diffusivity, without which the flow carries no temperature");
+}
+
+std::array<FaceCondition, face_count> read_boundary(const Node& root, const Case& setup) {
+  const Grid& grid = setup.grid;
   const Node boundary = boundary_of(root, grid);
+  const std::optional<int> through = read_through(boundary, setup);
   std::array<FaceCondition, face_count> conditions;
   for (const Face face : grid.faces()) {
     const std::string axis = grid.axis_name(face.axis);
     // The default goes under the axis, where --set on the case as run can still make it periodic.
-    if (!boundary.find(grid.face_name(face))) boundary.get(axis, "no-slip");
+    if (!setup.solid && !boundary.find(grid.face_name(face))) boundary.get(axis, "no-slip");
     FaceCondition& condition = conditions[face.index()];
     bool has_heat = false;
     for (const std::string& key : {axis, grid.face_name(face)}) {
-      if (const auto entry = boundary.find(key)) has_heat |= read_entry(*entry, grid, fluid, condition);
+      const auto entry = boundary.find(key);
+      has_heat |= entry && read_entry(*entry, setup, condition);
+      if (has_heat && through == face.axis) entry->fail("cannot give the heat, which boundary.through does");
     }
-    if (!has_heat && fluid.diffusivity && condition.flow == Flow::outflow) condition.heat = Heat::outflow;
+    if (through == face.axis) {
+      condition.heat = Heat::temperature;
+      condition.values[Temperature] = Formula(1 - face.end);
+    } else if (!has_heat && setup.is_heated() && condition.flow == Flow::outflow) {
+      condition.heat = Heat::outflow;
+    }
   }
   return conditions;
 }

@@ -6,9 +6,10 @@
 
 namespace halocline {
 
-std::array<FaceCondition, face_count> read_boundary(const Node& root, const Grid& grid, const Fluid& fluid);
+/// `setup` has its grid and its fluid or solid.
+std::array<FaceCondition, face_count> read_boundary(const Node& root, const Case& setup);
 
 /// Fails at a key that has no meaning unless the flow carries a temperature.
-void require_temperature(const Node& node, const Fluid& fluid);
+void require_temperature(const Node& node, bool is_heated);
 
 }  // namespace halocline

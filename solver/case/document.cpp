@@ -15,6 +15,8 @@ constexpr std::string_view override_origin = "--set";
 
 /// Keys that a case has one of, not both.
 const std::multimap<std::string, std::string> alternatives{{"initial.from", "from_checksum"},
+                                                           {"phase.values", "where"},
+                                                           {"phase.where", "values"},
                                                            {"time.dt", "cfl"},
                                                            {"time.dt", "max_dt"},
                                                            {"time.cfl", "dt"},
@@ -79,6 +81,15 @@ void merge(toml::table& table, toml::table& patch, const std::string& section) {
   if (toml::table* existing = table.get_as<toml::table>(name); is_path && existing != nullptr) {
     return merge(*existing, *value.as_table(), section.empty() ? name : section);
   }
+  if (toml::array* list = table.get_as<toml::array>(name); is_path && list != nullptr && list->is_array_of_tables()) {
+    for (std::size_t n = 0; n < list->size(); ++n) {
+      toml::table* inner = value.as_table()->get_as<toml::table>(std::to_string(n));
+      if (inner != nullptr && !inner->is_inline()) return merge(*list->get_as<toml::table>(n), *inner, name);
+    }
+    throw BadInput(
+        fmt::format("--set {0}: must go on with a number from 0 to {1} and a key, as in {0}.0.conductivity=2", name,
+                    list->size() - 1));
+  }
   // --set cannot remove a key, so it displaces any alternative to its own.
   const auto [first, last] = alternatives.equal_range(section + "." + name);
   for (auto rival = first; rival != last; ++rival) table.erase(rival->second);
@@ -91,7 +102,11 @@ void apply_override(toml::table& document, const std::string& setting) {
     throw BadInput(fmt::format("--set {}: must be KEY=VALUE on one line, such as time.end=10", setting));
   }
   try {
-    toml::table patch = parse_override(setting.substr(0, equals), setting.substr(equals + 1));
+    // Messages write the first phase as phase[0].
+    std::string key = setting.substr(0, equals);
+    if (key.starts_with("phase[") && key.find(']') != std::string::npos)
+      key.erase(key.find(']'), 1)[key.find('[')] = '.';
+    toml::table patch = parse_override(key, setting.substr(equals + 1));
     merge(document, patch, "");
   } catch (const toml::parse_error& error) {
     throw BadInput(fmt::format("--set {}: must be a dotted key and a TOML value, with formulas in a list quoted. {}",
@@ -144,7 +159,11 @@ std::string write_document(const toml::table& document) {
   std::string values;
   std::string sections;
   for (auto&& [key, value] : document) {
-    if (const auto* table = value.as_table(); table == nullptr) {
+    if (value.is_array_of_tables()) {
+      for (const toml::node& item : *value.as_array()) {
+        sections += fmt::format("\n[[{}]]\n{}\n", key.str(), fmt::join(spell_entries(*item.as_table()), "\n"));
+      }
+    } else if (const auto* table = value.as_table(); table == nullptr) {
       values += fmt::format("{} = {}\n", key.str(), spell(value));
     } else if (!table->empty()) {
       sections += fmt::format("\n[{}]\n{}\n", key.str(), fmt::join(spell_entries(*table), "\n"));
@@ -158,6 +177,12 @@ std::map<std::string, std::string> flatten(const toml::table& document) {
   for (auto&& [key, value] : document) {
     if (const auto* table = value.as_table()) {
       for (const auto& [inner, text] : flatten(*table)) values[fmt::format("{}.{}", key.str(), inner)] = text;
+    } else if (value.is_array_of_tables()) {
+      for (int n = 0; const toml::node& item : *value.as_array()) {
+        for (const auto& [inner, text] : flatten(*item.as_table()))
+          values[fmt::format("{}[{}].{}", key.str(), n, inner)] = text;
+        ++n;
+      }
     } else {
       values[std::string(key.str())] = spell(value);
     }

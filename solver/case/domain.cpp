@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <functional>
+
+#include "comm/world.hpp"
 
 namespace halocline {
 namespace {
@@ -34,8 +37,10 @@ Mapping read_stretch(const Node& stretch) {
   return mapping;
 }
 
-void place_faces(Axis& axis, int cells, double origin, const Node& size, const std::optional<Node>& stretch) {
-  const double length = size.positive();
+/// `size` is where the length comes from.
+void place_faces(Axis& axis, int cells, double origin, double length, const Node& size,
+                 const std::optional<Node>& stretch) {
+  if (!std::isfinite(origin + length)) size.must_be("such that the box is finite");
   const Mapping mapping = stretch ? read_stretch(*stretch) : nullptr;
   if (mapping && axis.periodic) stretch->must_be("0 or absent, because this axis is periodic");
   axis.uniform = !mapping;
@@ -57,17 +62,76 @@ void place_faces(Axis& axis, int cells, double origin, const Node& size, const s
   }
 }
 
-bool is_periodic(const Node& boundary, const Grid& grid, int axis) {
+bool is_periodic(const Node& root, const Grid& grid, int axis) {
+  const Node boundary = boundary_of(root, grid);
+  const bool is_solid = root.get("equation", "").is_word("heat");
   const auto both = boundary.find(grid.axis_name(axis));
-  if (!both || both->is_table() || both->word({"periodic", "no-slip", "free-slip", "outflow"}) != "periodic") {
-    return false;
+  if (!both || both->is_table()) return false;
+  if (is_solid && !both->is_word("periodic")) {
+    both->must_be("\"periodic\" or a table such as { temperature = 0 }, or left out for insulated faces");
   }
+  if (both->word({"periodic", "no-slip", "free-slip", "outflow"}) != "periodic") return false;
   for (const int end : {0, 1}) {
     if (const auto face = boundary.find(grid.face_name({axis, end}))) {
       face->fail(fmt::format("cannot be given, because {} is \"periodic\"", both->key()));
     }
   }
   return true;
+}
+
+/// Calls place(its index, its number for the user, its cells) for each.
+template <class Place>
+void make_axes(const Node& root, const Node& cells, Grid& grid, Place place) {
+  for (int n = 0; const auto& [d, count] : by_axis(cells, grid)) {
+    Axis& axis = grid.axes[d];
+    axis.periodic = is_periodic(root, grid, d);
+    const Index most = d == Z || axis.periodic ? max_axis_cells : max_matrix_cells;
+    place(d, n++, static_cast<int>(count.integer(d == Z ? min_slab_planes : 1, most)));
+  }
+  if (Index{grid.axes[X].cells()} * grid.axes[Y].cells() > max_plane_cells) {
+    cells.must_be(fmt::format("such that an x-y plane has at most {} cells", max_plane_cells));
+  }
+}
+
+Grid read_box(const Node& root) {
+  const Node table = root.section("grid").with_keys({"cells", "size", "origin", "stretch"});
+  const Node cells = table.require("cells", "the cell counts, such as [64, 64, 64]");
+  Grid grid;
+  grid.dimensions = static_cast<int>(cells.list(2, 3).size());
+  const auto sizes = by_axis(table.require("size", "the lengths of the box, such as [1, 1, 1]"), grid);
+  const auto origins = by_axis(table.get("origin", zeros(grid)), grid);
+  const Node stretch = table.section("stretch").with_keys(axis_names(grid));
+  make_axes(root, cells, grid, [&](int d, int n, int count) {
+    const Node& size = sizes[n].second;
+    place_faces(grid.axes[d], count, origins[n].second.number(), size.positive(), size,
+                stretch.find(grid.axis_name(d)));
+  });
+  return grid;
+}
+
+Grid read_voxels(const Node& root, const Node& table, const ImageShapes& shapes) {
+  table.with_keys({"image", "voxel", "cells", "checksum"});
+  const Node image = table.require("image", "a TIFF stack, a .npy file, or \"file.h5:/dataset\"");
+  if (image.path().empty()) image.must_be("the path of a file");
+  if (const auto checksum = table.find("checksum")) checksum->text();
+  if (shapes) {
+    toml::array counts;
+    try {
+      for (const int count : shapes(image.text())) counts.insert(counts.begin(), count);
+    } catch (const BadInput& error) {
+      image.fail(fmt::format("cannot be read: {}", error.what()));
+    }
+    table.set("cells", counts);
+  }
+  const Node cells = table.require("cells", "the image's cell counts");
+  const Node voxel = table.get("voxel", 1);
+  Grid grid;
+  grid.dimensions = static_cast<int>(cells.list(2, 3).size());
+  make_axes(root, cells, grid, [&](int d, int n, int count) {
+    const Node width = voxel.is_list() ? by_axis(voxel, grid)[n].second : voxel;
+    place_faces(grid.axes[d], count, 0, count * width.positive(), width, std::nullopt);
+  });
+  return grid;
 }
 
 }  // namespace
@@ -80,6 +144,23 @@ Node::Names axis_names(const Grid& grid) {
 
 Node::Names variables_of(const Grid& grid) {
   return grid.dimensions == 3 ? Node::Names{"x", "y", "z", "t"} : Node::Names{"x", "", "y", "t"};
+}
+
+Node::Names coordinates_of(const Grid& grid) {
+  Node::Names names = variables_of(grid);
+  names.pop_back();
+  return names;
+}
+
+Formula timed_formula(const Node& node, const Case& setup) {
+  Formula formula = node.formula(variables_of(setup.grid));
+  if (formula.varies_in_time() && setup.time.is_absent) node.fail("uses t, but with no [time] the problem is steady");
+  return formula;
+}
+
+void require_plain_name(const std::string& name, const Node& node) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (name.empty() || !std::ranges::all_of(name, is_plain)) node.fail("needs a name of letters, digits, _ and -");
 }
 
 std::vector<std::pair<int, Node>> by_axis(const Node& list, const Grid& grid) {
@@ -96,31 +177,17 @@ Node boundary_of(const Node& root, const Grid& grid) {
   for (const int d : grid.named_axes()) {
     faces.insert(faces.end(), {grid.axis_name(d), grid.face_name({d, 0}), grid.face_name({d, 1})});
   }
-  return root.section("boundary").with_keys(faces, {"through"});
+  faces.emplace_back("through");
+  return root.section("boundary").with_keys(faces);
 }
 
-Grid read_grid(const Node& root) {
-  const Node table = root.section("grid").with_keys({"cells", "size", "origin", "stretch"});
-  const Node cells = table.require("cells", "the cell counts, such as [64, 64, 64]");
-  Grid grid;
-  grid.dimensions = static_cast<int>(cells.list(2, 3).size());
-  const auto sizes = by_axis(table.require("size", "the lengths of the box, such as [1, 1, 1]"), grid);
-  const auto origins = by_axis(table.get("origin", zeros(grid)), grid);
-  const Node stretch = table.section("stretch").with_keys(axis_names(grid));
-  const Node boundary = boundary_of(root, grid);
-
-  for (int n = 0; const auto& [d, count] : by_axis(cells, grid)) {
-    Axis& axis = grid.axes[d];
-    axis.periodic = is_periodic(boundary, grid, d);
-    const Index most = d == Z || axis.periodic ? max_axis_cells : max_matrix_cells;
-    place_faces(axis, static_cast<int>(count.integer(d == Z ? min_slab_planes : 1, most)), origins[n].second.number(),
-                sizes[n].second, stretch.find(grid.axis_name(d)));
-    ++n;
+Grid read_grid(const Node& root, const ImageShapes& shapes) {
+  const auto geometry = root.find("geometry");
+  if (!geometry || geometry->keys().empty()) return read_box(root);
+  if (const auto box = root.find("grid"); box && !box->keys().empty()) {
+    box->fail("cannot be given with [geometry], whose image and voxel make the grid");
   }
-  if (Index{grid.axes[X].cells()} * grid.axes[Y].cells() > max_plane_cells) {
-    cells.must_be(fmt::format("such that an x-y plane has at most {} cells", max_plane_cells));
-  }
-  return grid;
+  return read_voxels(root, *geometry, shapes);
 }
 
 }  // namespace halocline

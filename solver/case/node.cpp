@@ -108,19 +108,25 @@ std::vector<Node> Node::list(std::size_t min_count, std::size_t max_count) const
     const std::string range = min_count == max_count ? "" : fmt::format("{} or ", min_count);
     must_be(fmt::format("a list of {}{} values, one for each axis", range, max_count));
   }
+  return items();
+}
+
+std::vector<Node> Node::items() const {
   std::vector<Node> items;
-  for (toml::node& item : *array) {
+  for (toml::node& item : *node_->as_array()) {
     items.push_back(child("", item));
     items.back().key_ = fmt::format("{}[{}]", key_, items.size() - 1);
   }
   return items;
 }
 
-std::string Node::word(const Names& choices, const Names& planned) const {
+bool Node::is_word(const std::string& word) const {
+  return lower_case(node_->value_exact<std::string>().value_or("")) == word;
+}
+
+std::string Node::word(const Names& choices) const {
   std::string text = lower_case(node_->value_exact<std::string>().value_or(""));
-  const std::string allowed = fmt::format("\"{}\"", fmt::join(choices, "\" or \""));
-  if (has(planned, text)) fail(fmt::format("= \"{}\" is not available in this version, which has {}", text, allowed));
-  if (!has(choices, text)) must_be(allowed);
+  if (!has(choices, text)) must_be(fmt::format("\"{}\"", fmt::join(choices, "\" or \"")));
   *node_->as_string() = text;
   return text;
 }

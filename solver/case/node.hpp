@@ -42,11 +42,17 @@ class Node {
   Node get(const std::string& name, Default fallback) const {
     return child(name, table().insert(name, std::move(fallback)).first->second);
   }
+  /// Replaces what the table has.
+  void set(const std::string& name, toml::array list) const { table().insert_or_assign(name, std::move(list)); }
   Node section(const std::string& name) const { return get(name, toml::table{}); }
 
+  /// Of a list.
+  std::vector<Node> items() const;
+  /// Those of a list with one for each axis.
   std::vector<Node> list(std::size_t min_count, std::size_t max_count) const;
-  /// One of `choices`, in any letter case. Those in `planned` are refused as unavailable.
-  std::string word(const Names& choices, const Names& planned = {}) const;
+  /// One of `choices`, in any letter case.
+  std::string word(const Names& choices) const;
+  bool is_word(const std::string& word) const;
   std::string text() const;
   /// Made absolute, in the table too: from the case file's folder, or the working one for --set. It may be empty.
   std::filesystem::path path() const;

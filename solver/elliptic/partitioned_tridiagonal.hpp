@@ -3,7 +3,7 @@
 #include "comm/link.hpp"
 #include "comm/slab.hpp"
 #include "kernels/buffer.hpp"
-#include "kernels/sweep.hpp"
+#include "kernels/loops.hpp"
 #include "kernels/tridiagonal.hpp"
 
 namespace halocline {

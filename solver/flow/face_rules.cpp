@@ -5,7 +5,6 @@
 namespace halocline {
 
 FaceRule::FaceRule(const Case& setup, Face face, int component) {
-  using Heat = FaceCondition::Heat;
   const FaceCondition& condition = setup.condition(face);
 
   const Formula& formula = condition.values[component];
@@ -17,19 +16,12 @@ FaceRule::FaceRule(const Case& setup, Face face, int component) {
   if (component == face.axis) return;
 
   const bool is_heat = component == Temperature;
-  const double conductance = setup.fluid.diffusivity.value_or(0) / setup.grid.axes[face.axis].end_width(face.end);
-  const bool is_given = is_heat ? condition.heat == Heat::temperature : condition.flow == FaceCondition::Flow::given;
-  if (is_given || values == Values::carried) {
-    mirror = -1;
-    scale = 2;
-  } else if (is_heat && condition.heat == Heat::convection) {
-    // conductance (ghost - inner) = h (ambient - (ghost + inner) / 2)
-    scale = condition.transfer / (conductance + condition.transfer / 2);
-    mirror = 1 - scale;
-  } else {
-    mirror = 1;
-    scale = formula.is_zero() ? 0 : 1 / conductance;
-  }
+  const bool is_held = values == Values::carried || (!is_heat && condition.flow == FaceCondition::Flow::given);
+  const GhostRule rule = is_held   ? GhostRule::held()
+                         : is_heat ? heat_rule(setup, face, setup.fluid.diffusivity.value_or(0))
+                                   : GhostRule{};
+  mirror = rule.mirror;
+  scale = rule.scale;
 }
 
 Elliptic diffusion_problem(const Case& setup, int component) {

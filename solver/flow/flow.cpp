@@ -6,6 +6,7 @@
 #include "comm/links.hpp"
 #include "solver/flow/gauges.hpp"
 #include "solver/flow/stepper.hpp"
+#include "solver/grid/probes.hpp"
 
 namespace halocline {
 namespace {
@@ -15,6 +16,7 @@ template <class Backend, class Real>
 class Flow final : public Model {
  public:
   Flow(Link<Backend>& link, const Case& setup) : case_(setup), flow_(link, setup) {
+    for (const int c : setup.components()) probes_.try_emplace(c, link, setup, c, setup.grid.component_name(c));
     // A step ends in the other set, so there is one recording for each set that it may start from.
     for (const int from : {0, 1}) {
       replay_[from] = flow_.backend.record([this, from] { stepper_.step(from, 1 - from); });
@@ -29,7 +31,7 @@ class Flow final : public Model {
   }
 
   void restore(const SavedState& state, bool case_changed) override {
-    for (const int c : case_.grid.named_axes()) require_field(state, case_.grid.component_name(c));
+    for (const int c : case_.grid.named_axes()) state.field(case_.grid.component_name(c));
     step_ = state.clock.step;
     flow_.edit_control([&](FlowControl& control) { control.clock = state.clock; });
     load(state, !case_changed);
@@ -58,14 +60,18 @@ class Flow final : public Model {
     return flow_.read_control().clock;
   }
 
-  Results results() override { return gauges_.results(current_); }
+  Results results() override {
+    Results results = gauges_.results(current_);
+    if (case_.probes.empty()) return results;
+    for (const auto& [c, probes] : probes_) probes.add_results(FlowReader<Real>{boundary_.view(current_), c}, results);
+    pressure_probes_.add_results(FieldReader<Real>{flow_.grid.view(), find_pressure()[0]}, results);
+    return results;
+  }
 
   std::vector<Field> snapshot() override {
-    const auto& idle = flow_.sets[1 - current_];
-    stepper_.solve_pressure(current_, Purpose::observe, idle[0]);
-    for_each_cell(flow_.backend, flow_.grid.view(), AddConstant<Real>{idle[0], -gauges_.mean(idle[0])}, nullptr);
+    const StoredPlanes pressure = find_pressure().stored(0);
     std::vector<Field> fields = gauges_.fields(current_, true);
-    fields.push_back({"p", idle.stored(0)});
+    fields.push_back({"p", pressure});
     return fields;
   }
 
@@ -99,22 +105,32 @@ class Flow final : public Model {
     return fmt::format("Diffusion limits dt to {:.3g}: time.implicit = {}", present, fmt::join(offers, ", and "));
   }
 
-  std::string unknowns() const override {
-    return std::string(case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)") +
-           (case_.is_heated() ? " or temperature (T)" : "");
+  std::string why_failed(const Clock& clock) const override {
+    const std::string velocity = case_.grid.dimensions == 3 ? "velocity (u, v, w)" : "velocity (u, v)";
+    return fmt::format("{}. Try {}",
+                       describe_blow_up(clock, velocity + (case_.is_heated() ? " or temperature (T)" : "")),
+                       case_.time.dt ? "a smaller time.dt, or time.cfl" : "a smaller time.cfl");
   }
-  std::size_t allocated_bytes() const override { return flow_.backend.allocated_bytes; }
+  std::size_t allocated_bytes() const override { return flow_.backend.peak_bytes; }
 
  private:
+  /// With a mean of zero, in the first field of the idle set.
+  const FieldSet<Backend, Real>& find_pressure() {
+    const auto& idle = flow_.sets[1 - current_];
+    stepper_.solve_pressure(current_, Purpose::observe, idle[0]);
+    for_each_cell(flow_.backend, flow_.grid.view(), AddConstant<Real>{idle[0], -gauges_.mean(idle[0])}, nullptr);
+    return idle;
+  }
+
   /// Takes what the state has, and the rest from the case. `is_whole` says that the state is this case's.
   void load(const SavedState& state, bool is_whole) {
     flow_.world().agree([&] {
       for (const int c : case_.components()) {
         const std::string name = case_.grid.component_name(c);
         const bool is_saved = is_whole || state.fields.contains(name);
-        flow_.sets[current_].fill(c, is_saved ? require_field(state, name) : initial_values(case_, c, {}));
+        flow_.sets[current_].fill(c, is_saved ? state.field(name) : initial_values(case_, c, {}));
       }
-      if (is_whole && is_implicit()) flow_.pressure.fill(0, require_field(state, "p"));
+      if (is_whole && is_implicit()) flow_.pressure.fill(0, state.field("p"));
     });
     flow_.halos.exchange(flow_.halo(current_));
     stepper_.sample_formulas(current_, &flow_.control.data()->clock.time);
@@ -137,21 +153,12 @@ class Flow final : public Model {
       control.clock.change = unlimited;
       if (is_implicit() && !case_.time.dt) control.clock.allowed_dt = first_dt / max_dt_growth;
     });
-    // One look can shorten the step about tenfold, and the first guess knows nothing of the formulas.
-    for (int look = 0; look < 8; ++look) stepper_.limit_step();
+    stepper_.limit_first_step();
     if (is_implicit()) stepper_.solve_pressure(current_, Purpose::start_forces, flow_.pressure[0]);
   }
 
   void note_change(double change) {
-    flow_.edit_control([&](FlowControl& control) {
-      // In a step that is cut short, the change may be lost in round-off.
-      if (control.clock.dt == control.clock.allowed_dt) control.clock.change = change / control.clock.dt;
-    });
-  }
-
-  static const PlaneSource& require_field(const SavedState& state, const std::string& name) {
-    if (!state.fields.contains(name)) throw BadInput("the checkpoint has no field " + name);
-    return state.fields.at(name);
+    flow_.edit_control([&](FlowControl& control) { control.clock.note_change(change); });
   }
 
   bool is_implicit() const { return case_.time.implicit != Implicit::none; }
@@ -164,6 +171,8 @@ class Flow final : public Model {
   OpenFaces<Backend, Real> open_faces_{flow_, boundary_};
   Stepper<Backend, Real> stepper_{flow_, boundary_, open_faces_};
   Gauges<Backend, Real> gauges_{flow_, boundary_};
+  std::map<int, Probes<Backend>> probes_;  // by component
+  Probes<Backend> pressure_probes_{flow_.link, case_, Temperature, "p"};
   int current_ = 0;  // the set that holds the flow
   Index step_ = 0;   // that the queued steps will reach
   std::array<std::function<void()>, 2> replay_;

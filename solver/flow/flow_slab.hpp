@@ -1,7 +1,7 @@
 #pragma once
 
 #include "comm/halos.hpp"
-#include "kernels/flow/flow_view.hpp"
+#include "kernels/flow/sweep.hpp"
 #include "solver/flow/memory.hpp"
 #include "solver/grid/slab_grid.hpp"
 

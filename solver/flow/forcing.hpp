@@ -52,8 +52,7 @@ class Forcing {
       field_[c] = fields_[field];
       fields_.fill(field, noting_largest(sample(force, grid, points), largest));
     } else {
-      for (auto& along : points.coordinates) along.resize(1);
-      points.walled_axis.reset();
+      points.collapse();
       planes = {0, 1};
       sample(force, grid, points)(planes, {&largest, 1});
       flow_.edit_control([&](FlowControl& control) { control.force[c] = largest; });

@@ -2,8 +2,8 @@
 
 #include "solver/flow/forcing.hpp"
 #include "solver/flow/implicit_diffusion.hpp"
-#include "solver/flow/lookahead.hpp"
 #include "solver/flow/open_faces.hpp"
+#include "solver/grid/lookahead.hpp"
 
 namespace halocline {
 
@@ -17,11 +17,19 @@ class Stepper {
   Stepper(FlowSlab<Backend, Real>& flow, Boundary<Backend, Real>& boundary, OpenFaces<Backend, Real>& open_faces)
       : flow_(flow), backend_(flow.backend), case_(flow.setup), boundary_(boundary), open_faces_(open_faces) {
     if (case_.time.implicit != Implicit::none) implicit_.emplace(flow, boundary);
+    for (const int c : case_.grid.named_axes()) {
+      lookahead_.watch(case_.fluid.force[c], std::nullopt, 0, squared_rate_per_force(case_.grid, c));
+    }
+    for (const Face face : case_.grid.faces()) {
+      for (const int c : case_.components()) {
+        lookahead_.watch(case_.condition(face).values[c], face, rate_per_speed(case_.grid, c, face));
+      }
+    }
   }
 
   /// It ends in set `b`.
   void step(int a, int b) {
-    limit_step();
+    lookahead_.limit_step(rule_);
     for_each(backend_, 1, BeginStep{control_, rule_});
     stage<0>(a, b);
     stage<1>(b, a);
@@ -29,7 +37,7 @@ class Stepper {
     for_each(backend_, 1, EndStep{control_, rule_, buoyancy_of(case_), rates_.finish()});
   }
 
-  void limit_step() const { lookahead_.limit_step(rule_); }
+  void limit_first_step() const { lookahead_.limit_first_step(rule_); }
 
   StepRule rule(Implicit implicit) const {
     return step_rule(case_, implicit, std::max(boundary_.driven_rate(), forcing_.driven_rate()));
@@ -119,7 +127,7 @@ class Stepper {
   Boundary<Backend, Real>& boundary_;
   OpenFaces<Backend, Real>& open_faces_;
   Forcing<Backend, Real> forcing_{flow_};
-  Lookahead<Backend, Real> lookahead_{flow_};
+  Lookahead<Backend> lookahead_{backend_, case_.grid, &control_->clock};
   std::optional<ImplicitDiffusion<Backend, Real>> implicit_;
   DirectSolver<Backend, Real> poisson_{flow_.link, case_.grid, flow_.slab, {}, flow_.memory.scratch_size};
   StepRule rule_ = rule(case_.time.implicit);

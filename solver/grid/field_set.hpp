@@ -10,11 +10,10 @@ namespace halocline {
 struct FieldLayout {
   Range planes;
   int plane_size;
-  bool has_ghosts = true;
+  int ghosts_below = ghost_planes_below;
+  int ghosts_above = ghost_planes_above;
 
-  Index offset(int field) const {
-    return round_up(Index{has_ghosts ? ghost_planes_below : 0} * plane_size, alignment) + field * stride();
-  }
+  Index offset(int field) const { return round_up(Index{ghosts_below} * plane_size, alignment) + field * stride(); }
   Index points() const { return Index{planes.size()} * plane_size; }
   Index size(int fields) const { return fields == 0 ? 0 : fields * stride() + alignment; }
 
@@ -24,8 +23,7 @@ struct FieldLayout {
   static constexpr Index skew = alignment;
 
   Index stride() const {
-    const int ghosts = has_ghosts ? ghost_planes_below + ghost_planes_above : 0;
-    return round_up(Index{planes.size() + ghosts} * plane_size, alignment) + skew;
+    return round_up(Index{planes.size() + ghosts_below + ghosts_above} * plane_size, alignment) + skew;
   }
 };
 
@@ -46,12 +44,17 @@ class FieldSet {
       values.resize(Index{piece.size()} * layout_.plane_size);
       source(piece, values);
       if constexpr (std::is_same_v<Real, double>) {
-        backend_.copy(start_of(field, piece), values.data(), values.size() * sizeof(Real));
+        put(field, piece.begin, values);
       } else {
-        const std::vector<Real> narrow(values.begin(), values.end());
-        backend_.copy(start_of(field, piece), narrow.data(), narrow.size() * sizeof(Real));
+        put(field, piece.begin, {values.begin(), values.end()});
       }
     }
+  }
+
+  /// `first_plane` counts in the whole grid.
+  void put(int field, int first_plane, const std::vector<Real>& values) const {
+    backend_.copy((*this)[field] + Index{first_plane - layout_.planes.begin} * layout_.plane_size, values.data(),
+                  values.size() * sizeof(Real));
   }
 
   StoredPlanes stored(int field) const {
@@ -60,10 +63,6 @@ class FieldSet {
   }
 
  private:
-  Real* start_of(int field, Range piece) const {
-    return (*this)[field] + Index{piece.begin - layout_.planes.begin} * layout_.plane_size;
-  }
-
   Backend& backend_;
   FieldLayout layout_;
   Buffer<Backend, Real> storage_;

@@ -22,10 +22,16 @@ Points::Points(const Grid& grid, int component, std::optional<Face> face) {
   }
 }
 
+Points& Points::collapse() {
+  for (auto& along : coordinates) along.resize(1);
+  walled_axis.reset();
+  return *this;
+}
+
 FieldLayout table_layout(const Grid& grid, const Slab& slab, Face face) {
   if (face.axis != Z) return {slab.planes, grid.axes[face.axis == X ? Y : X].cells()};
   const bool is_mine = (face.end == 0 ? slab.low_end() : slab.high_end()) == End::wall;
-  return {{0, is_mine ? 1 : 0}, grid.plane_size(), false};
+  return {{0, is_mine ? 1 : 0}, grid.plane_size(), 0, 0};
 }
 
 PlaneSource sample(const Formula& formula, const Grid& grid, const Points& points, double time) {
@@ -53,14 +59,16 @@ PlaneSource sample(const Formula& formula, const Grid& grid, const Points& point
     }
     const Index fault = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); }) - values.begin();
     if (fault == std::ssize(values)) return;
-    std::vector<double> place;
-    for (const int d : grid.named_axes()) {
-      place.push_back(variables(cell_at(fault / nx, static_cast<int>(fault % nx)))[d]);
-    }
-    throw BadInput(fmt::format("{} must be finite everywhere, but is {} at ({:g}){}", formula.key, values[fault],
-                               fmt::join(place, ", "),
-                               formula.varies_in_time() ? fmt::format(", t = {:g}", time) : ""));
+    refuse_value(formula, "finite", values[fault], grid, variables(cell_at(fault / nx, static_cast<int>(fault % nx))));
   };
+}
+
+void refuse_value(const Formula& formula, const char* allowed, double value, const Grid& grid, const Variables& at) {
+  std::vector<double> place;
+  for (const int d : grid.named_axes()) place.push_back(at[d]);
+  throw BadInput(fmt::format("{} must be {} everywhere, but is {} at ({:g}){}", formula.key, allowed, value,
+                             fmt::join(place, ", "),
+                             formula.varies_in_time() ? fmt::format(", t = {:g}", at.back()) : ""));
 }
 
 }  // namespace halocline

@@ -13,6 +13,9 @@ struct Points {
   /// Any component but a velocity lies at the cell centres.
   Points(const Grid& grid, int component, std::optional<Face> face = std::nullopt);
 
+  /// Leaves one point, for a formula that is the same at all.
+  Points& collapse();
+
   int count(int axis) const { return static_cast<int>(coordinates[axis].size()); }
 
   std::array<std::vector<double>, 3> coordinates;
@@ -26,5 +29,9 @@ FieldLayout table_layout(const Grid& grid, const Slab& slab, Face face);
 /// A formula at some time, and zero on the walled axis's last point. The source throws BadInput at a
 /// value that is not finite, and refers to the formula and the grid.
 PlaneSource sample(const Formula& formula, const Grid& grid, const Points& points, double time = 0);
+
+/// Throws BadInput.
+[[noreturn]] void refuse_value(const Formula& formula, const char* allowed, double value, const Grid& grid,
+                               const Variables& at);
 
 }  // namespace halocline

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/formula_ops.hpp"
-#include "kernels/sweep.hpp"
+#include "kernels/loops.hpp"
 #include "solver/grid/points.hpp"
 #include "solver/grid/separation.hpp"
 

@@ -25,12 +25,14 @@ bool are_finite(std::span<const std::byte> bytes) {
 void Digest::add(const StoredPlanes& values) {
   for (int k = values.planes.begin; k < values.planes.end; ++k) {
     const auto plane = values.bytes_of({k, k + 1});
-    checksum += hash(plane, k);
+    checksum += plane_term(k, plane);
     is_finite &= values.is_single ? are_finite<float>(plane) : are_finite<double>(plane);
   }
 }
 
 Checksum checksum_of(std::span<const std::byte> whole) { return hash(whole, 0); }
+
+Checksum plane_term(int plane, std::span<const std::byte> bytes) { return hash(bytes, plane); }
 
 Checksum attribute_term(const std::string& name, double value) {
   return dataset_term(name, std::bit_cast<std::uint64_t>(value));

@@ -21,6 +21,9 @@ struct Digest {
 /// Of a text or a list, which counts as one plane.
 Checksum checksum_of(std::span<const std::byte> whole);
 
+/// A dataset's checksum is the sum of these.
+Checksum plane_term(int plane, std::span<const std::byte> bytes);
+
 // The terms of a file's own checksum.
 Checksum attribute_term(const std::string& name, double value);
 Checksum dataset_term(const std::string& name, Checksum checksum);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "solver/version.hpp"
 
@@ -55,9 +56,11 @@ std::string summary_text(const OutputFolder& folder, const Summary& summary) {
     json["steady"] = {{"reached", *summary.is_steady},
                       {"change", summary.clock.change < unlimited ? Json(summary.clock.change) : Json()}};
   }
-  for (auto [name, value] : summary.results) {
-    std::ranges::replace(name, '.', '/');
-    json["results"][Json::json_pointer("/" + name)] = value;
+  for (const auto& [name, value] : summary.results) {
+    Json* place = &json["results"];
+    std::istringstream parts(name);
+    for (std::string part; std::getline(parts, part, '.');) place = &(*place)[part];
+    *place = name == "iterations" ? Json(static_cast<Index>(value)) : Json(value);
   }
   return to_text(json, 2) + "\n";
 }

@@ -1,6 +1,7 @@
 #include "solver/run/commands.hpp"
 
 #include "solver/flow/fluxes.hpp"
+#include "solver/heat/phase_map.hpp"
 #include "solver/io/checkpoint.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/describe.hpp"
@@ -34,7 +35,11 @@ Case load_case(const World& world, const CaseRequest& request) {
     text = *content;
   });
   world.broadcast(text);
-  Case setup = parse_case(text, request.file, request.overrides);
+  Case setup;
+  world.agree([&] {
+    setup = parse_case(text, request.file, request.overrides,
+                       [](const std::string& image) { return open_image(image)->shape(); });
+  });
   if (!setup.initial.from.empty()) {
     std::string fingerprint = world.is_root() ? fingerprint_of(setup.initial.from) : "";
     world.broadcast(fingerprint);
@@ -42,13 +47,18 @@ Case load_case(const World& world, const CaseRequest& request) {
       setup = parse_case(setup.text, request.file, {fmt::format("initial.from_checksum='{}'", fingerprint)});
     }
   }
-  require_exit(setup);
+  if (!setup.solid) require_exit(setup);
+  if (setup.solid && !setup.solid->image.empty()) {
+    const ImageSurvey survey = survey_image(world, setup);
+    setup = parse_case(setup.text, request.file, {fmt::format("geometry.checksum='{:016x}'", survey.checksum)});
+    setup.solid->conducting_part = survey.conducting_part;
+  }
   return setup;
 }
 
 void check_case(const World& world, const CaseRequest& request, int ranks) {
   const Case setup = load_case(world, request);
-  require_slabs(setup.grid, ranks);
+  require_slabs(setup, ranks);
   world.on_root([&] { require_initial_checkpoint(setup); });
   const std::vector<GpuInfo> gpus = list_gpus().gpus;
   const MemoryPlan memory(setup, ranks, gpus.empty() ? std::nullopt : std::optional(gpus.front()));

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/elliptic/spectral_layout.hpp"
+#include "solver/heat/method.hpp"
 
 namespace halocline {
 namespace {
@@ -34,13 +35,14 @@ std::string describe_heat(const FaceCondition& condition) {
   if (condition.heat == outflow) return "heat carried out";
   if (condition.heat == temperature) return "temperature " + value.text();
   if (condition.heat == convection) {
-    return fmt::format("convection with h = {:g} to {}", condition.transfer, value.text());
+    return fmt::format("convection with h = {} to {}", condition.transfer.text(), value.text());
   }
   return value.is_zero() ? "insulated" : "heat flux " + value.text();
 }
 
 std::string describe_face(const Case& setup, int d, int end) {
   if (setup.grid.axes[d].periodic) return "periodic";
+  if (setup.solid) return describe_heat(setup.condition({d, end}));
   return describe_flow(setup, {d, end}) + (setup.is_heated() ? "; " + describe_heat(setup.condition({d, end})) : "");
 }
 
@@ -56,7 +58,7 @@ std::string describe_fluid(const Case& setup) {
 std::string describe_time(const Case& setup) {
   const Time& time = setup.time;
   std::string text = time.dt ? fmt::format("fixed dt {:g}", *time.dt) : fmt::format("adaptive dt, cfl {:g}", time.cfl);
-  if (time.implicit != Implicit::none) {
+  if (time.implicit != Implicit::none && !setup.solid) {
     text += ", implicit diffusion along " + (time.implicit == Implicit::all ? "all axes" : setup.grid.axis_name(Z));
   }
   return time.steady > 0 ? text + fmt::format(", until steady to {:g}", time.steady) : text;
@@ -81,6 +83,41 @@ std::string describe_pressure(const Grid& grid) {
                                            : "nothing in ") +
            grid.axis_name(d);
   });
+}
+
+std::string describe_flow_methods(const Case& setup) {
+  return fmt::format(
+      "Flow        incompressible, {}\n"
+      "Space       second-order staggered finite volumes, {} precision\n"
+      "Time        Runge-Kutta 3, {}\n"
+      "Pressure    {}\n",
+      describe_fluid(setup), setup.is_single ? "single" : "double", describe_time(setup),
+      describe_pressure(setup.grid));
+}
+
+std::string describe_phase(const Case& setup, const Phase& phase) {
+  std::string text = fmt::format("  {:<9} ", phase.name);
+  if (phase.where) text += fmt::format("where {}: ", phase.where->text());
+  if (phase.labels) {
+    const auto [first, last] = *phase.labels;
+    text += first == last ? fmt::format("value {}: ", first) : fmt::format("values {} to {}: ", first, last);
+  }
+  text += "conductivity " + phase.conductivity.text();
+  if (!setup.time.is_absent) text += ", heat capacity " + phase.heat_capacity.text();
+  return text + (phase.source.is_zero() ? "" : ", source " + phase.source.text()) + "\n";
+}
+
+std::string describe_heat_methods(const Case& setup) {
+  const Solid& solid = *setup.solid;
+  const bool may_be_implicit = may_step_implicitly(setup);
+  const bool is_sure = !may_be_implicit || setup.time.implicit != Implicit::none || uniform_conductivity(setup);
+  std::string text = fmt::format("Heat        conduction{}\n", solid.image.empty() ? "" : " in " + solid.image);
+  for (const Phase& phase : solid.phases) text += describe_phase(setup, phase);
+  text += fmt::format("Space       second-order finite volumes, {} precision\n",
+                      setup.is_single && !setup.time.is_absent && !may_be_implicit ? "single" : "double");
+  if (!setup.time.is_absent) text += fmt::format("Time        {}\n", describe_time(setup));
+  return text + fmt::format("Method      {}{}\n", describe_method(setup, may_be_implicit),
+                            is_sure ? "" : ", unless dt proves stable");
 }
 
 std::string describe_slabs(const Grid& grid, int ranks) {
@@ -115,14 +152,10 @@ std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory
   const Grid& grid = setup.grid;
   return fmt::format(
       "Grid        {} cells\n{}"
-      "Flow        incompressible, {}\n"
-      "Space       second-order staggered finite volumes, {} precision\n"
-      "Time        Runge-Kutta 3, {}\n"
-      "Pressure    {}\n"
-      "Slabs       {}\n"
+      "{}Slabs       {}\n"
       "Memory      {}",
-      describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }), describe_fluid(setup),
-      setup.is_single ? "single" : "double", describe_time(setup), describe_pressure(grid), describe_slabs(grid, ranks),
+      describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }),
+      setup.solid ? describe_heat_methods(setup) : describe_flow_methods(setup), describe_slabs(grid, ranks),
       describe_memory(memory));
 }
 
@@ -143,18 +176,24 @@ std::string describe_checkpoint(const Checkpoint& checkpoint) {
       checkpoint.setup.is_single ? "single" : "double", checkpoint.provenance);
 }
 
-std::string describe_end(const Summary& summary, const Path& folder) {
+std::string describe_end(const Case& setup, const Summary& summary, const Path& folder) {
   const Clock& clock = summary.clock;
   const bool is_finished = summary.stop_reason.empty();
-  std::string text = fmt::format("{} at step {}, time {:g}, in {:.3g} s",
-                                 is_finished ? "Finished" : "Stopped (" + summary.stop_reason + ")", clock.step,
-                                 clock.time, summary.solve_seconds);
+  const std::string when = setup.time.is_absent ? fmt::format("iteration {}", clock.step)
+                                                : fmt::format("step {}, time {:g}", clock.step, clock.time);
+  std::string text =
+      fmt::format("{} at {}, in {:.3g} s", is_finished ? "Finished" : "Stopped (" + summary.stop_reason + ")", when,
+                  summary.solve_seconds);
   if (const auto speed = summary.ns_per_cell_step()) text += fmt::format(", {:.3g} ns per cell and step", *speed);
-  if (summary.is_steady) {
+  if (summary.is_steady && !setup.time.is_absent) {
     text += *summary.is_steady ? "\nSteady" : "\nNot steady yet";
     if (clock.change < unlimited) text += fmt::format(": the fastest change is {:.3g} per unit time", clock.change);
   }
-  for (const auto& [name, value] : summary.results) text += fmt::format("\n  {:<22}{:.10g}", name, value);
+  std::size_t width = 21;
+  for (const auto& [name, value] : summary.results) width = std::max(width, name.size());
+  for (const auto& [name, value] : summary.results) {
+    text += fmt::format("\n  {:<{}} {}", name, width, std::isinf(value) ? "none" : fmt::format("{:.10g}", value));
+  }
   return fmt::format("{}\nResults are in {}{}", text, folder.string(),
                      is_finished ? "" : ", with a checkpoint: run the case again to go on");
 }

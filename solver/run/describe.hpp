@@ -16,7 +16,7 @@ std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory
 std::string describe_checkpoint(const Checkpoint& checkpoint);
 
 /// Of a run that finished or stopped.
-std::string describe_end(const Summary& summary, const Path& folder);
+std::string describe_end(const Case& setup, const Summary& summary, const Path& folder);
 
 /// The device in one line.
 std::string describe_device(const World& world, const Placement& placement);

@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 
 #include "solver/flow/memory.hpp"
+#include "solver/heat/memory.hpp"
+#include "solver/heat/method.hpp"
 #include "solver/io/background_writer.hpp"
 #include "solver/run/describe.hpp"
 
 namespace halocline {
 namespace {
+
+Index most_bytes(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu) {
+  return setup.solid ? most_heat_bytes(setup, ranks, gpu) : FlowMemory::most_bytes(setup, ranks, gpu);
+}
 
 /// Output of the last step alone has no steps to hide behind.
 Index room_for(const Cadence& cadence, const std::vector<Index>& field_bytes, bool on_gpus) {
@@ -21,7 +27,7 @@ Index room_for(const Cadence& cadence, const std::vector<Index>& field_bytes, bo
 
 std::string advise_ranks(const Case& setup, const Placement& placement, int too_few, double available) {
   const auto fits = [&](int ranks) {
-    return static_cast<double>(FlowMemory::most_bytes(setup, ranks, placement.gpu)) <= available;
+    return static_cast<double>(most_bytes(setup, ranks, placement.gpu)) <= available;
   };
   int enough = setup.grid.axes[Z].cells() / min_slab_planes;
   if (!fits(enough)) return fmt::format("No rank count fits, since {} is the most: use fewer cells", enough);
@@ -35,10 +41,19 @@ std::string advise_ranks(const Case& setup, const Placement& placement, int too_
 }  // namespace
 
 MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu)
-    : device(FlowMemory::most_bytes(setup, ranks, gpu)), on_gpus(gpu) {
-  const FlowMemory thickest(setup, setup.grid.slab(ranks - 1, ranks));
-  buffer = room_for(setup.output.fields, thickest.snapshot_bytes, on_gpus) +
-           room_for(setup.output.checkpoint, thickest.state_bytes, on_gpus);
+    : device(most_bytes(setup, ranks, gpu)), on_gpus(gpu) {
+  const Slab thickest = setup.grid.slab(ranks - 1, ranks);
+  const auto make_room = [&](const std::vector<Index>& snapshot, const std::vector<Index>& state) {
+    buffer = room_for(setup.output.fields, snapshot, on_gpus) + room_for(setup.output.checkpoint, state, on_gpus);
+  };
+  if (!setup.solid) {
+    const FlowMemory flow(setup, thickest);
+    make_room(flow.snapshot_bytes, flow.state_bytes);
+  } else if (!setup.time.is_absent) {  // a steady solve is over sooner than a buffer is ready
+    const Index field =
+        heat_layout(setup, thickest).points() * (setup.is_single && !may_step_implicitly(setup) ? 4 : 8);
+    make_room({field}, {field});
+  }
 }
 
 MemoryPlan fit_in_memory(const World& world, const Case& setup, const Placement& placement) {
@@ -48,8 +63,9 @@ MemoryPlan fit_in_memory(const World& world, const Case& setup, const Placement&
   const auto needed = static_cast<double>(plan.device);
   const double available = placement.gpu ? free.gpu : free.host;
   if (needed > available) {
-    throw BadInput(fmt::format("grid.cells needs {} of memory per rank, and {} is free. {}", describe_bytes(needed),
-                               describe_bytes(available), advise_ranks(setup, placement, world.size(), available)));
+    throw BadInput(fmt::format("{} needs {} of memory per rank, and {} is free. {}", setup.extent_key(),
+                               describe_bytes(needed), describe_bytes(available),
+                               advise_ranks(setup, placement, world.size(), available)));
   }
   // The libraries, and the pieces that files pass through, need room too.
   const double spare = 0.9 * free.host - (placement.gpu ? 1e9 : 0.3e9 + needed);

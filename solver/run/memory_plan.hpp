@@ -9,7 +9,7 @@ namespace halocline {
 struct MemoryPlan {
   Index device;
   /// On the host, for writing in the background. A run can do without.
-  Index buffer;
+  Index buffer = 0;
   std::string why_unbuffered;  // where it must
   bool on_gpus;
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "comm/world.hpp"
 #include "kernels/clock.hpp"
 #include "kernels/grid_view.hpp"
 #include "solver/grid/planes.hpp"
@@ -32,12 +35,17 @@ struct SavedState {
   Clock clock;
   std::map<std::string, double> scalars;
   FieldSources fields;
+
+  const PlaneSource& field(const std::string& name) const {
+    if (!fields.contains(name)) throw BadInput("the checkpoint has no field " + name);
+    return fields.at(name);
+  }
 };
 
 /// Scalar results in the order shown. A dot in a name nests it in the summary.
 using Results = std::vector<std::pair<std::string, double>>;
 
-/// An equation on a grid, as the time loop and the output see it. Every call but `clock` is collective.
+/// An equation on a grid, as the time loop and the output see it. Every call that is not const is collective.
 /// The fields that a call returns are valid until the next call.
 class Model {
  public:
@@ -54,14 +62,25 @@ class Model {
   virtual Clock clock() = 0;
   // None of these changes a bit of the run.
   virtual Results results() = 0;
+  /// Those that are given once, at the end. One that is infinite has no value.
+  virtual Results conclusions() { return {}; }
   virtual std::vector<Field> snapshot() = 0;
   virtual State state() = 0;
   /// How another method would take much longer steps, or nothing.
-  virtual std::string advice() = 0;
+  virtual std::string advice() { return ""; }
 
-  /// The fields that advance, as a message names them.
-  virtual std::string unknowns() const = 0;
+  /// What the user should know of the start, or nothing.
+  virtual std::string remarks() const { return ""; }
+  /// For a clock that has diverged, or results that are not finite.
+  virtual std::string why_failed(const Clock& clock) const = 0;
+  /// The part of the start that counts as solving.
+  virtual double seconds_to_prepare() const { return 0; }
   virtual std::size_t allocated_bytes() const = 0;
 };
+
+inline std::string describe_blow_up(const Clock& clock, const std::string& field) {
+  return fmt::format("diverged at step {}, time {:g}, dt {:g}: the field {} has blown up", clock.step, clock.time,
+                     clock.dt, field);
+}
 
 }  // namespace halocline

@@ -20,6 +20,7 @@ void Progress::report(const Clock& clock) {
   }
   if (since_report_.seconds() < seconds_between_reports) return;
   since_report_ = {};
+  if (time_.is_absent) return say(world_, "iteration {:<6} error {:.3g}", clock.step, clock.change);
   say(world_, "step {:<9} time {:<12.6g} dt {:<10.4g}{}", clock.step, clock.time, clock.dt,
       clock.change < unlimited ? fmt::format(" change {:.3g}", clock.change) : "");
 }

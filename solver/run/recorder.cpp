@@ -13,11 +13,6 @@ namespace halocline {
 
 using Series = OutputFolder::Series;
 
-Diverged::Diverged(const Model& model, const Clock& clock, const Time& time)
-    : std::runtime_error(fmt::format("diverged at step {}, time {:g}, dt {:g}: the field {} has blown up. Try {}",
-                                     clock.step, clock.time, clock.dt, model.unknowns(),
-                                     time.dt ? "a smaller time.dt, or time.cfl" : "a smaller time.cfl")) {}
-
 Recorder::Recorder(const World& world, Watchdog& watchdog, const Case& setup, Model& model, const OutputFolder& folder,
                    Start start)
     : world_(world),
@@ -38,7 +33,7 @@ Recorder::Recorder(const World& world, Watchdog& watchdog, const Case& setup, Mo
 }
 
 void Recorder::observe(const Clock& clock) {
-  if (clock.diverged) throw Diverged(model_, clock, case_.time);
+  if (clock.diverged) throw Diverged(model_.why_failed(clock));
   clock_ = clock;
   const bool is_last = case_.time.is_reached(clock);
   is_row_due_ = history_times_.comes_due(clock);
@@ -79,7 +74,7 @@ void Recorder::record_results(bool with_row) {
   hold_up("history", [&] {
     if (std::exchange(measured_step_, clock_.step) != clock_.step) results_ = model_.results();
     if (!std::ranges::all_of(results_, [](const auto& result) { return std::isfinite(result.second); })) {
-      throw Diverged(model_, clock_, case_.time);
+      throw Diverged(model_.why_failed(clock_));
     }
     if (!with_row || !history_times_.is_on() || !history_) return;
     if (history_->last_step() != clock_.step) history_->append(clock_, results_);

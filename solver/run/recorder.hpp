@@ -10,10 +10,10 @@
 
 namespace halocline {
 
-/// The state has blown up. Every rank throws it together.
+/// The state has blown up, or a solve has stalled. Every rank throws it together.
 class Diverged : public std::runtime_error {
  public:
-  Diverged(const Model& model, const Clock& clock, const Time& time);
+  using std::runtime_error::runtime_error;
 };
 
 /// Writes history, snapshots and checkpoints as they come due. Every call that is not const is collective.

@@ -122,6 +122,10 @@ class OriginFinder {
     if (earlier.settings.at("equation") != case_.settings.at("equation")) {
       refuse(path, "a run of another equation: " + changes);
     }
+    if (earlier.time.is_absent != case_.time.is_absent) {
+      refuse(path, earlier.time.is_absent ? "a steady solve, from which a run in time can start by initial.from"
+                                          : "a run in time, and this case is steady");
+    }
     if (!earlier.grid.matches(case_.grid)) {
       throw BadInput(
           fmt::format("{} holds a run on another grid: {}. Give another --output, where initial.from can "

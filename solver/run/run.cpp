@@ -3,12 +3,12 @@
 
 #include "comm/links.hpp"
 #include "kernels/host_buffer.hpp"
-#include "solver/flow/flow.hpp"
 #include "solver/io/folder_lock.hpp"
 #include "solver/io/summary.hpp"
 #include "solver/run/commands.hpp"
 #include "solver/run/console.hpp"
 #include "solver/run/describe.hpp"
+#include "solver/run/models.hpp"
 #include "solver/run/patience.hpp"
 #include "solver/run/progress.hpp"
 #include "solver/run/recorder.hpp"
@@ -33,7 +33,7 @@ class Run {
   ~Run() { set_last_words(nullptr); }
 
   ExitStatus execute() {
-    require_slabs(case_.grid, world_.size());
+    require_slabs(case_, world_.size());
     world_.on_root([&] { lock_ = folder_.lock(); });
     const Origin origin = find_origin(world_, watchdog_, case_, folder_, request_.resume);
     if (origin.is_finished) {
@@ -54,17 +54,18 @@ class Run {
     watchdog_.expect("the set-up", most_seconds_for_grid(case_.grid, world_.size()) + origin.most_seconds_to_read);
     with_link(world_, placement, [&](auto& link) {
       const HostBuffer buffer(link.backend(), memory.buffer);
-      const std::unique_ptr<Model> model = make_flow(link, case_);
-      const auto bytes = static_cast<Index>(world_.max(static_cast<double>(model->allocated_bytes())));
-      summary_.bytes_per_rank = bytes + memory.buffer_on_device();
-      solve(origin, *model, buffer.span());
+      const std::unique_ptr<Model> model = make_model(link, case_);
+      solve(origin, *model, memory, buffer.span());
     });
     return summary_.stop_reason.empty() ? finished : stopped_early;
   }
 
  private:
-  void solve(const Origin& origin, Model& model, std::span<std::byte> buffer) {
+  void solve(const Origin& origin, Model& model, const MemoryPlan& memory, std::span<std::byte> buffer) {
     const auto saved_scalars = load_origin(world_, origin, case_, model);
+    const auto bytes = static_cast<Index>(world_.max(static_cast<double>(model.allocated_bytes())));
+    summary_.bytes_per_rank = bytes + memory.buffer_on_device();
+    if (const std::string remarks = model.remarks(); !remarks.empty()) say(world_, "{}", remarks);
     // Only now is all input known to be good, so only now does the folder change.
     world_.on_root([&] { folder_.prepare(case_.text, origin.branched_from, origin.last_kept_step, origin.damaged); });
     note(model.clock());
@@ -80,8 +81,9 @@ class Run {
       throw;
     }
     summary_.results = recorder.results();
+    std::ranges::copy(model.conclusions(), std::back_inserter(summary_.results));
     conclude(recorder, "");
-    say(world_, "{}", describe_end(summary_, folder_.root()));
+    say(world_, "{}", describe_end(case_, summary_, folder_.root()));
   }
 
   /// The time loop: to the end of the case, or until the run must stop.
@@ -91,7 +93,7 @@ class Run {
     Progress progress(world_, case_.time, model);
     recorder.observe(clock);
     progress.report(clock);
-    summary_.setup_seconds = start_.seconds();
+    summary_.setup_seconds = start_.seconds() - model.seconds_to_prepare();
 
     const Index first_step = clock.step;
     const Stopwatch loop;
@@ -118,7 +120,7 @@ class Run {
       note(model.clock());
       step_seconds = batch.seconds() / steps;
       summary_.phase_seconds["steps"] += batch.seconds();
-      summary_.solve_seconds = loop.seconds();
+      summary_.solve_seconds = model.seconds_to_prepare() + loop.seconds();
       summary_.cell_steps = static_cast<double>(case_.grid.cells()) * static_cast<double>(clock.step - first_step);
       recorder.observe(clock);
       progress.report(clock);

@@ -88,7 +88,7 @@ int main(int argc, char** argv) try {
 
   Case setup = load_case(world, source);
   setup.time.end = unlimited;
-  require_slabs(setup.grid, world.size());
+  require_slabs(setup, world.size());
   const Placement placement = place_ranks(world, {on_cpu ? DeviceChoice::cpu : DeviceChoice::automatic});
   say(world, "{}, cells {}: {}", source.file.string(), setup.settings["grid.cells"], describe_device(world, placement));
   with_link(world, placement, [&](auto& link) { benchmark(link, setup, steps); });

@@ -4,7 +4,9 @@
 // back end's memory. A null `totals` drops it.
 #pragma once
 
-#include "kernels/flow/flow_view.hpp"
+#include <span>
+
+#include "kernels/grid_view.hpp"
 
 namespace halocline {
 
@@ -26,13 +28,8 @@ void for_each_cell(Cpu& cpu, const GridView<Real>& grid, const Op& op, typename 
 template <class Real, class Op>
 void for_each_cell(Gpu& gpu, const GridView<Real>& grid, const Op& op, typename Op::Totals* totals);
 
-/// Marches a tile of the flow's first Op::fields fields through `planes`, calling
-/// op(neighbourhood, spacings, uniforms, offset, loaded) in every cell. `loaded` is op.load(offset), which reads
-/// op.loaded_field(n) for every n below Op::loaded_fields; a GPU issues it early. The sweep reads the flow one plane to
-/// either side of the range, and the potential one further above.
-template <class Real, class Op>
-void sweep(Cpu& cpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals);
-template <class Real, class Op>
-void sweep(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals);
+/// Replaces each value with the sum of those before it.
+void running_sum(Cpu& cpu, std::span<Index> values);
+void running_sum(Gpu& gpu, std::span<Index> values);
 
 }  // namespace halocline

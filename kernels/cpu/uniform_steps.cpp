@@ -1,0 +1,98 @@
+// A strip of rows marches through z, with three planes of each step held in the cache.
+#include "kernels/heat/uniform_steps.hpp"
+
+#include "kernels/cpu/loops.hpp"
+
+namespace halocline {
+namespace {
+
+template <class Real>
+class Wavefront {
+ public:
+  Wavefront(const UniformStep<Real>& step, int steps, Range rows) : step_(step), steps_(steps), rows_(rows) {}
+
+  void load(const Real* from, int k) {
+    const Index plane = Index{step_.axis[Z].distant_source(k)} * step_.axis[Y].cells;
+    for (int j = rows_of(0).begin; j < rows_of(0).end; ++j) {
+      std::copy_n(from + (plane + step_.axis[Y].distant_source(j)) * length_, length_, row(0, j, k));
+    }
+  }
+
+  /// Makes plane k of the state after `done` steps. The last goes to `to`.
+  void advance(int done, int k, Real* to) {
+    const UniformStep<Real> step = step_;
+    for (int j = rows_of(done).begin; j < rows_of(done).end; ++j) {
+      Real* const own = row(done - 1, j, k);
+      own[-1] = step.axis[X].wraps() ? own[length_ - 1] : step.behind({X, 0}, own[0]);
+      own[length_] = step.axis[X].wraps() ? own[0] : step.behind({X, 1}, own[length_ - 1]);
+      const Real* const south = beside({Y, 0}, done - 1, j, k);
+      const Real* const north = beside({Y, 1}, done - 1, j, k);
+      const Real* const below = beside({Z, 0}, done - 1, j, k);
+      const Real* const above = beside({Z, 1}, done - 1, j, k);
+      Real* const out = done < steps_ ? row(done, j, k) : to + (Index{k} * step.axis[Y].cells + j) * length_;
+      HALOCLINE_INDEPENDENT
+      for (int i = 0; i < length_; ++i) {
+        out[i] =
+            step.finish(step.go_on(step.begin(below[i]), own[i], own[i - 1], own[i + 1], south[i], north[i]), above[i]);
+      }
+    }
+  }
+
+ private:
+  /// Each step that is still to come needs one more row on either side.
+  Range rows_of(int done) const {
+    const int margin = step_.is_flat() ? 0 : steps_ - done;
+    const Range wide{rows_.begin - margin, rows_.end + margin};
+    return step_.axis[Y].wraps() ? wide : Range{std::max(wide.begin, 0), std::min(wide.end, step_.axis[Y].cells)};
+  }
+
+  Real* row(int done, int j, int k) {
+    const int plane = 3 * done + (k + 3 * max_steps_per_pass) % 3;
+    return storage_.data() + (face_count + Index{plane} * rows_of(0).size() + j - rows_of(0).begin) * pitch_;
+  }
+
+  const Real* beside(Face face, int done, int j, int k) {
+    const Cell next = stepped({0, j, k}, face.axis, face.outward());
+    const Real* const own = row(done, j, k);
+    if (face.axis == Y && step_.is_flat()) return own;
+    if (!step_.axis[face.axis].is_past_wall(next[face.axis])) return row(done, next[Y], next[Z]);
+    Real* const ghosts = storage_.data() + Index{face.index() - 1} * pitch_;
+    for (int i = 0; i < length_; ++i) ghosts[i] = step_.behind(face, own[i]);
+    return ghosts;
+  }
+
+  UniformStep<Real> step_;
+  int steps_;
+  Range rows_;
+  int length_ = step_.axis[X].cells;
+  int pitch_ = round_up(length_ + 2, 16);
+  std::vector<Real> storage_ = std::vector<Real>((face_count + Index{3} * steps_ * rows_of(0).size()) * pitch_);
+};
+
+template <class Real>
+HALOCLINE_VECTORISED void march(const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range rows,
+                                Range planes) {
+  Wavefront<Real> front(step, steps, rows);
+  for (int k = planes.begin - steps; k < planes.end + steps; ++k) {
+    front.load(from, k);
+    for (int done = 1; done <= steps; ++done) {
+      const int plane = k - done;
+      if (plane >= planes.begin - (steps - done) && !step.axis[Z].is_past_wall(plane)) front.advance(done, plane, to);
+    }
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void take_steps(Cpu& /*cpu*/, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes) {
+  constexpr int max_rows = 32;
+  const int height = step.axis[Y].cells;
+  share_strips_among_threads(height, max_rows, planes, static_cast<NoTally*>(nullptr),
+                             [&](Range rows, Range part, NoTally*) { march(step, steps, from, to, rows, part); });
+}
+
+template void take_steps(Cpu&, const UniformStep<float>&, int, const float*, float*, Range);
+template void take_steps(Cpu&, const UniformStep<double>&, int, const double*, double*, Range);
+
+}  // namespace halocline

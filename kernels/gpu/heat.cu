@@ -1,0 +1,14 @@
+#include "kernels/gpu/conduct.cuh"
+#include "kernels/heat/balance_ops.hpp"
+#include "kernels/heat/body_ops.hpp"
+#include "kernels/heat/gauge_ops.hpp"
+#include "kernels/heat/step_ops.hpp"
+#include "kernels/instances.hpp"
+
+namespace halocline {
+
+using Backend = Gpu;
+using Real = double;
+#include "kernels/heat/instances.inc"
+
+}  // namespace halocline

@@ -1,0 +1,12 @@
+#include "kernels/gpu/loops.cuh"
+#include "kernels/heat/conductor.hpp"
+#include "kernels/instances.hpp"
+#include "kernels/network/coarsening_ops.hpp"
+#include "kernels/network/cycle_ops.hpp"
+
+namespace halocline {
+
+using Backend = Gpu;
+#include "kernels/network/instances.inc"
+
+}  // namespace halocline

@@ -1,0 +1,123 @@
+// The balance of heat that a steady solve or an implicit stage must strike, and when it has.
+#pragma once
+
+#include <cfloat>
+
+#include "kernels/heat/conduct.hpp"
+#include "kernels/network/cycle_ops.hpp"
+
+namespace halocline {
+
+struct Convergence {
+  /// What rounding the temperature to its last bit may leave of a residual, relative to its terms, with a margin.
+  static constexpr double round_off = 16 * DBL_EPSILON;
+
+  double reference = 0;  // the norm of the first residual
+  double unit = 1;       // of temperature in the cycles, whose range is a float's
+  Search search;
+  double residual = 1;
+  double imbalance = 1;
+  double error = 1;  // the larger of the two, or else the round-off that explains them
+  int iterations = 0;
+  int goes_on = 1;
+};
+
+/// The heat that each cell gains, from the temperature itself: no recurrence can drift away from it.
+/// A float goes to a cycle, and a double to the direct solver, each scaled as it needs.
+template <class Out>
+struct Residual {
+  enum Entry { square, term_square, net, gross, power, noise, hottest, largest };
+  using Stored = double;
+  using Real = double;
+  using Totals = Tally<6, 2>;
+  static constexpr bool is_driven = true;
+
+  const Convergence* convergence;
+  Out* out;
+  /// Where an implicit stage starts from. In a steady solve, it is null or adds to `excess`.
+  const double* other = nullptr;
+  double excess = 0;       // of the sources, per unit volume
+  double resistivity = 0;  // for the direct solver
+
+  HALOCLINE_HD double load(Index at) const { return other != nullptr ? read_only(other + at) : 0; }
+
+  HALOCLINE_HD Totals operator()(const CellHeat<double>& cell, double loaded) const {
+    const double stored = cell.hold > 0 ? cell.hold * (loaded - cell.value) : -(loaded + excess) * cell.volume;
+    const double external = cell.walls.inflow + cell.source + stored;
+    const double residual = cell.inflow + external;
+    const double term = cell.diagonal() * cell.value;
+    const double change = cell.diagonal() > 0 ? residual * reciprocal(cell.diagonal()) : 0;
+    if constexpr (std::is_same_v<Out, float>) {
+      out[cell.at] = static_cast<float>(change * reciprocal(read_only(&convergence->unit)));
+    } else {
+      out[cell.at] =
+          cell.hold > 0 ? residual * reciprocal(cell.hold) : -resistivity * residual * reciprocal(cell.volume);
+    }
+    return {{residual * residual, term * term, external, cell.walls.gross + std::abs(cell.source) + std::abs(stored),
+             residual * cell.value, term * cell.value, std::abs(cell.value), std::abs(change)}};
+  }
+};
+
+using ResidualTally = Residual<float>::Totals;
+
+struct BeginSolve {
+  GatheredTally<ResidualTally> residual;
+  Convergence* convergence;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const {
+    const auto totals = residual.take().value;
+    *convergence = {};
+    convergence->reference = std::sqrt(totals[Residual<float>::square]);
+    convergence->unit = std::max(totals[Residual<float>::largest], 1e-200);
+  }
+};
+
+/// After each iteration.
+struct Judge {
+  GatheredTally<ResidualTally> residual;
+  Convergence* convergence;
+  double tolerance;
+  int max_iterations;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const {
+    const auto [square, term_square, net, gross, power, noise, hottest, largest] = residual.take().value;
+    const auto ratio = [](double part, double whole) { return part == 0 ? 0 : part / whole; };
+    Convergence& now = *convergence;
+    const double gain = now.search.gain() * now.unit * now.unit;
+    now.residual = ratio(std::sqrt(square), now.reference);
+    // Heat in equals heat out in any symmetric state. The energy that is still unaccounted for bounds a flux's error.
+    now.imbalance = ratio(max_or_nan(std::abs(net), ratio(std::abs(power) + gain, hottest)), gross);
+    now.error = max_or_nan(now.residual, now.imbalance);
+    // In a good conductor the last bit of a temperature carries much heat, which may hide a smooth error but not its
+    // energy.
+    const bool is_exact = std::sqrt(square) <= Convergence::round_off * std::sqrt(term_square) &&
+                          gain <= DBL_EPSILON * DBL_EPSILON * noise && std::isfinite(noise);
+    if (is_exact && !(now.error < Convergence::round_off)) now.error = Convergence::round_off;
+    now.goes_on = ++now.iterations < max_iterations && now.error >= tolerance && !is_exact;
+  }
+};
+
+/// A step of conjugate gradients.
+struct Descend {
+  const Convergence* convergence;
+  const float* proposal;
+  double* direction;
+  double* temperature;
+
+  HALOCLINE_HD void operator()(Index at) const {
+    const double last = direction[at];
+    const double next = proposal[at] + read_only(&convergence->search.turn) * last;
+    if (next == 0 && last == 0) return;  // as in every insulator
+    direction[at] = next;
+    temperature[at] += read_only(&convergence->search.length) * read_only(&convergence->unit) * next;
+  }
+};
+
+struct AddField {
+  const double* change;
+  double* field;
+
+  HALOCLINE_HD void operator()(Index at) const { field[at] += change[at]; }
+};
+
+}  // namespace halocline

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "solver/grid/lookahead.hpp"
+#include "solver/heat/steps.hpp"
+
+namespace halocline {
+
+/// Forward Euler steps of any solid.
+template <class Backend, class Real>
+class ExplicitSteps final : public HeatSteps<Backend, Real> {
+  using Base = HeatSteps<Backend, Real>;
+  using Base::solid_, Base::rule_, Base::fields_, Base::current_;
+
+ public:
+  ExplicitSteps(HeatSlab<Backend>& solid, double rate) : Base(solid, rate) {
+    const Case& setup = solid.setup;
+    for (const Phase& phase : setup.solid->phases) lookahead_.watch(phase.source, std::nullopt);
+    for (const Face face : setup.grid.faces()) lookahead_.watch(setup.condition(face).values[Temperature], face);
+    for (const int from : {0, 1}) replay_[from] = solid.backend.record([this, from] { step(from); });
+  }
+
+  void begin(Clock clock) override {
+    Base::begin(clock);
+    lookahead_.limit_first_step(rule_);
+  }
+
+  void advance(int steps) override {
+    for (int n = 0; n < steps; ++n, current_ = 1 - current_) replay_[current_]();
+  }
+
+ private:
+  void step(int from) {
+    HeatControl* const control = solid_.control;
+    lookahead_.limit_step(rule_);
+    for_each(solid_.backend, 1, Tick{control, rule_, this->rate_});
+    solid_.walls.sample_formulas(&control->start);
+    // A source owes nothing to the temperature, so the midpoint rule is free.
+    solid_.material.sample_sources(&control->middle);
+    in_phase(solid_.backend, "step", [&] {
+      solid_.conduct(fields_[from], EulerStep<Real>{&control->clock.dt, fields_[1 - from]});
+    });
+  }
+
+  Lookahead<Backend> lookahead_{solid_.backend, solid_.setup.grid, &solid_.control->clock};
+  std::array<std::function<void()>, 2> replay_;
+};
+
+}  // namespace halocline

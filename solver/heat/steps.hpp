@@ -1,0 +1,44 @@
+#pragma once
+
+#include "solver/heat/heat_slab.hpp"
+
+namespace halocline {
+
+/// A way to take a solid through time, and the two fields that it works in. Every call is collective.
+template <class Backend, class Real>
+class HeatSteps {
+ public:
+  /// `rate` is the stiffness that limits the step.
+  HeatSteps(HeatSlab<Backend>& solid, double rate, int ghost_planes = 1)
+      : solid_(solid), rate_(rate), fields_(solid.backend, heat_layout(solid.setup, solid.slab, ghost_planes), 2) {}
+  HeatSteps(const HeatSteps&) = delete;
+  HeatSteps& operator=(const HeatSteps&) = delete;
+  virtual ~HeatSteps() = default;
+
+  /// Takes a clock that no step of this case has left.
+  virtual void begin(Clock clock) {
+    clock.rate = rate_;
+    clock.allowed_dt = 0;
+    clock.change = unlimited;
+    solid_.write_clock(clock);
+  }
+
+  /// Queues the steps and may return before they are done.
+  virtual void advance(int steps) = 0;
+  /// Empty unless a solve has failed.
+  virtual std::string stall() const { return ""; }
+
+  Real* temperature() const { return fields_[current_]; }
+  StoredPlanes stored() const { return fields_.stored(current_); }
+  void fill(const PlaneSource& source) const { fields_.fill(current_, source); }
+
+ protected:
+  HeatSlab<Backend>& solid_;
+  const Time& time_ = solid_.setup.time;
+  StepRule rule_{time_.dt.value_or(0), time_.cfl, time_.max_dt, 0, time_.end};
+  double rate_;
+  FieldSet<Backend, Real> fields_;
+  int current_ = 0;
+};
+
+}  // namespace halocline
