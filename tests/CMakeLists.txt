@@ -30,9 +30,13 @@ halocline_tests(
   solver/image_test.cpp
   solver/direct_solver_test.cpp
   solver/open_flow_test.cpp
+  solver/probe_test.cpp
+  solver/scan_test.cpp
   solver/schedule_test.cpp
+  solver/steady_heat_test.cpp
   solver/time_step_test.cpp
-  support/flow_test.cpp
+  solver/transient_heat_test.cpp
+  support/model_test.cpp
   support/unit_main.cpp
   validation/convergence_test.cpp
   validation/laminar_test.cpp
@@ -40,7 +44,7 @@ halocline_tests(
 target_link_libraries(unit_tests PRIVATE TIFF::TIFF)
 foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu)
+                                                     --gtest_filter=ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu:ProbeTest.*/cpu:Scan.*/cpu:SteadyConduction.*/cpu:TransientConduction.*/cpu)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
                                                      --gtest_filter=ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
@@ -77,9 +81,11 @@ if(HALOCLINE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
                                             tomlplusplus::tomlplusplus)
 endif()
 
-add_executable(flow_bench bench/flow_bench.cpp)
-target_include_directories(flow_bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(flow_bench PRIVATE halocline_solver CLI11::CLI11)
+foreach(program flow_bench heat_bench make_porous)
+  add_executable(${program} bench/${program}.cpp)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${program} PRIVATE halocline_solver CLI11::CLI11)
+endforeach()
 if(HALOCLINE_CUDA)
   add_executable(matmul_bench bench/matmul_bench.cpp)
   target_link_libraries(matmul_bench PRIVATE halocline_kernels CLI11::CLI11)

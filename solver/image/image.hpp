@@ -27,4 +27,6 @@ class Image {
 /// `location` is a path, or "file.h5:/dataset".
 std::unique_ptr<Image> open_image(const std::string& location);
 
+inline std::vector<int> shape_of_image(const std::string& location) { return open_image(location)->shape(); }
+
 }  // namespace halocline

@@ -36,10 +36,7 @@ Case load_case(const World& world, const CaseRequest& request) {
   });
   world.broadcast(text);
   Case setup;
-  world.agree([&] {
-    setup = parse_case(text, request.file, request.overrides,
-                       [](const std::string& image) { return open_image(image)->shape(); });
-  });
+  world.agree([&] { setup = parse_case(text, request.file, request.overrides, shape_of_image); });
   if (!setup.initial.from.empty()) {
     std::string fingerprint = world.is_root() ? fingerprint_of(setup.initial.from) : "";
     world.broadcast(fingerprint);

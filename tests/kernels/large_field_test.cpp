@@ -2,7 +2,7 @@
 
 #include "kernels/flow/cell_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
-#include "kernels/loops.hpp"
+#include "kernels/flow/sweep.hpp"
 #include "solver/grid/field_set.hpp"
 #include "solver/grid/slab_grid.hpp"
 #include "tests/support/device_test.hpp"

@@ -134,7 +134,7 @@ TEST(Case, MissingKeysAndBrokenTomlAreNamed) {
   EXPECT_THAT([] { parse_case("", "c.toml"); }, refused("c.toml: grid.cells is missing"));
   EXPECT_THAT([] { parse_case("\n[grid", "c.toml"); }, refused("c.toml:2: is not valid TOML"));
   EXPECT_THAT([] { parse_case(channel + "dt = 1", "c.toml"); }, refused("c.toml:22: time.cfl is for an adaptive"));
-  EXPECT_THAT([] { require_slabs(parse().grid, 6); }, refused("at most 5 ranks"));
+  EXPECT_THAT([] { require_slabs(parse(), 6); }, refused("at most 5 ranks"));
 }
 
 TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {

@@ -1,5 +1,5 @@
 // Flows whose discrete solution is known exactly.
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 namespace halocline {
 namespace {
 
-class ExactFlow : public FlowTest {};
+class ExactFlow : public ModelTest {};
 ON_EACH_DEVICE(ExactFlow);
 
 const std::string box = R"(
@@ -36,7 +36,7 @@ TEST_P(ExactFlow, CouetteFlowOnEveryMovingWall) {
         return fmt::format("[{}]", fmt::join(parts, ","));
       };
       const std::string profile = fmt::format("3*{} - 1", axis);
-      const FlowOutcome outcome =
+      const ModelOutcome outcome =
           run(box, {fmt::format("boundary.{}=no-slip", axis), fmt::format("grid.stretch.{}=1.1", axis),
                     fmt::format("boundary.{}_min.velocity={}", axis, vector("-1")),
                     fmt::format("boundary.{}_max.velocity={}", axis, vector("2")),
@@ -50,7 +50,7 @@ TEST_P(ExactFlow, CouetteFlowOnEveryMovingWall) {
 TEST_P(ExactFlow, ForceAcceleratesFluidBetweenFreeSlipWalls) {
   for (const char* force : {"fluid.force=[2,0,-3]", "fluid.force=[2,0,'-3+0*x']"}) {
     for (const char* stretch : {"grid.stretch.y=0", "grid.stretch.y=1"}) {
-      const FlowOutcome outcome = run(
+      const ModelOutcome outcome = run(
           box, {"boundary.y=free-slip", "boundary.z=free-slip", "grid.stretch.z=1.3", "time.end=0.05", force, stretch});
       EXPECT_EQ(outcome.clock.time, 0.05);
       EXPECT_LT(error(outcome, "u", "2*t"), 1e-15);
@@ -61,7 +61,7 @@ TEST_P(ExactFlow, ForceAcceleratesFluidBetweenFreeSlipWalls) {
 }
 
 TEST_P(ExactFlow, HeldBulkVelocityGivesPoiseuilleFlow) {
-  const FlowOutcome outcome =
+  const ModelOutcome outcome =
       run(box, {"grid.cells=[3,2,32]", "boundary.z=no-slip", "fluid.bulk_velocity.y=2", "time={end=3}"});
   EXPECT_NEAR(outcome.results.at("bulk_velocity.y"), 2, 1e-14);
   // The discrete profile is the parabola plus force * h^2 / (8 viscosity), and its midpoint mean gains another third.
@@ -71,7 +71,7 @@ TEST_P(ExactFlow, HeldBulkVelocityGivesPoiseuilleFlow) {
 TEST_P(ExactFlow, InviscidEnergyIsConservedToTheTimeError) {
   for (const char* variant : {"initial.seed=1", "boundary.y=free-slip"}) {
     const auto loss = [&](const char* dt) {
-      const FlowOutcome outcome = run(stirred_box, {variant, dt});
+      const ModelOutcome outcome = run(stirred_box, {variant, dt});
       EXPECT_LT(outcome.results.at("max_divergence"), 1e-13);
       return 1 - outcome.results.at("kinetic_energy") / outcome.initial_results.at("kinetic_energy");
     };
@@ -83,7 +83,7 @@ TEST_P(ExactFlow, InviscidEnergyIsConservedToTheTimeError) {
 }
 
 TEST_P(ExactFlow, DissipationIsTheRateOfEnergyLoss) {
-  const FlowOutcome outcome = run(stirred_box, {"fluid.viscosity=0.01", "boundary.x_min=free-slip", "time.end=1e-5"});
+  const ModelOutcome outcome = run(stirred_box, {"fluid.viscosity=0.01", "boundary.x_min=free-slip", "time.end=1e-5"});
   const double loss = (outcome.initial_results.at("kinetic_energy") - outcome.results.at("kinetic_energy")) / 1e-5;
   const double mean = (outcome.initial_results.at("dissipation") + outcome.results.at("dissipation")) / 2;
   EXPECT_NEAR(loss / mean, 1, 1e-7);
@@ -91,7 +91,7 @@ TEST_P(ExactFlow, DissipationIsTheRateOfEnergyLoss) {
 
 TEST_P(ExactFlow, AdaptiveStepIsStableAtItsLimit) {
   for (const char* viscosity : {"fluid.viscosity=0", "fluid.viscosity=0.005", "fluid.viscosity=1"}) {
-    const FlowOutcome outcome = run(stirred_box, {viscosity, "time={steps=200,cfl=1}"});
+    const ModelOutcome outcome = run(stirred_box, {viscosity, "time={steps=200,cfl=1}"});
     EXPECT_EQ(outcome.clock.step, 200);
     EXPECT_LT(outcome.results.at("kinetic_energy"), outcome.initial_results.at("kinetic_energy"));
   }
@@ -108,10 +108,10 @@ TEST_P(ExactFlow, FluidAtRestTakesNoEndlessStep) {
 
 TEST_P(ExactFlow, TwoDimensionalCaseEqualsAnExtrudedOne) {
   const std::string common = "fluid.viscosity = 0.01\ntime = { steps = 10, dt = 0.001 }\n";
-  const FlowOutcome flat = run(common + R"(
+  const ModelOutcome flat = run(common + R"(
     grid = { cells = [150, 12], size = [2, 1], stretch.y = 1 }
     boundary.y_max.velocity = [1, 0])");
-  const FlowOutcome extruded = run(common + R"(
+  const ModelOutcome extruded = run(common + R"(
     grid = { cells = [150, 3, 12], size = [2, 5, 1], stretch.z = 1 }
     boundary = { y = "periodic", z_max.velocity = [1, 0, 0] })");
   for (const char* name : {"kinetic_energy", "dissipation"}) {

@@ -1,12 +1,12 @@
 // Flows with a temperature whose discrete solution is known exactly.
 #include <fmt/format.h>
 
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 namespace halocline {
 namespace {
 
-class HeatedFlow : public FlowTest {};
+class HeatedFlow : public ModelTest {};
 ON_EACH_DEVICE(HeatedFlow);
 
 const std::string box = R"(
@@ -21,7 +21,7 @@ TEST_P(HeatedFlow, ConductionMeetsEachConditionOnEachFace) {
     const std::string heated = fmt::format("{}_{}", axis, face % 2 == 0 ? "min" : "max");
     const std::string cooled = fmt::format("{}_{}", axis, face % 2 == 0 ? "max" : "min");
     for (const char* condition : {"temperature=7", "heat_flux=3", "convection={h=1.5, ambient=9}"}) {
-      const FlowOutcome outcome = run(
+      const ModelOutcome outcome = run(
           box, {"grid.cells=[4,5,6]", "time={steady=1e-11, implicit='all'}",
                 fmt::format("boundary.{}.{}", heated, condition), fmt::format("boundary.{}.temperature=1", cooled)});
       EXPECT_LT(error(outcome, "T", fmt::format(fmt::runtime(face % 2 == 0 ? "7 - 6*{}" : "1 + 6*{}"), axis)), 1e-10);
@@ -34,7 +34,7 @@ TEST_P(HeatedFlow, ConductionMeetsEachConditionOnEachFace) {
 
 TEST_P(HeatedFlow, StirredBoxGainsTheHeatThatEnters) {
   for (const char* mode : {"time.implicit=none", "time.implicit=z", "time.implicit=all"}) {
-    const FlowOutcome outcome =
+    const ModelOutcome outcome =
         run(box, {mode, "initial={noise=1, temperature='sin(5*x*y) + z'}", "fluid.buoyancy=[1,2,30]",
                   "boundary.x_max.heat_flux=4*y", "boundary.z_min.heat_flux=-0.5"});
     EXPECT_NEAR(outcome.results.at("mean_temperature") - outcome.initial_results.at("mean_temperature"),
@@ -44,7 +44,7 @@ TEST_P(HeatedFlow, StirredBoxGainsTheHeatThatEnters) {
 
 TEST_P(HeatedFlow, StableStratificationStaysAtRest) {
   for (const char* mode : {"time.implicit=none", "time.implicit=z", "time.implicit=all"}) {
-    const FlowOutcome outcome =
+    const ModelOutcome outcome =
         run(box, {mode, "initial.temperature=300 + z", "boundary.z.temperature=300 + z", "fluid.buoyancy=[0,0,10]"});
     EXPECT_LT(outcome.results.at("kinetic_energy"), 1e-24);
     EXPECT_LT(error(outcome, "T", "300 + z"), 1e-11);
@@ -52,8 +52,8 @@ TEST_P(HeatedFlow, StableStratificationStaysAtRest) {
 }
 
 TEST_P(HeatedFlow, InternalWavesAreStableAtTheAdaptiveStep) {
-  const FlowOutcome outcome = run(box, {"fluid={viscosity=0, diffusivity=0, buoyancy=[0,0,1e4]}",
-                                        "initial={noise=1e-3, temperature='z'}", "time={steps=200, cfl=1}"});
+  const ModelOutcome outcome = run(box, {"fluid={viscosity=0, diffusivity=0, buoyancy=[0,0,1e4]}",
+                                         "initial={noise=1e-3, temperature='z'}", "time={steps=200, cfl=1}"});
   EXPECT_EQ(outcome.clock.step, 200);
   EXPECT_LT(outcome.results.at("kinetic_energy"), outcome.initial_results.at("kinetic_energy"));
 }
@@ -67,7 +67,7 @@ TEST_P(HeatedFlow, EveryKernelLeavesAFlowWithoutDivergence) {
   for (int n = 0; n < 24; ++n) {
     const bool is_flat = n / 12 == 1;
     const char* rest = is_flat ? "" : ", 0";
-    const FlowOutcome outcome = run(fmt::format(
+    const ModelOutcome outcome = run(fmt::format(
         R"(
       precision = '{0}'
       grid = {{ cells = [{1}], size = [1, 1{2}] }}
@@ -94,9 +94,9 @@ TEST_P(HeatedFlow, SinglePrecisionFollowsDouble) {
         "fluid.force=['z*cos(t)','sin(t)',0]",
         "fluid.bulk_velocity.y=1",
         "boundary={y='periodic', x_min.velocity=['1+z*t',0,0], x_max='outflow', z_min.temperature=1}"};
-    const FlowOutcome exact = run(box, settings);
+    const ModelOutcome exact = run(box, settings);
     settings.emplace_back("precision=single");
-    const FlowOutcome single = run(box, settings);
+    const ModelOutcome single = run(box, settings);
     for (const char* name : {"u", "v", "w", "T"}) {
       const double difference = world.max(max_difference(single.fields.at(name), exact.fields.at(name)));
       EXPECT_LT(difference, 1e-5) << name;

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "solver/flow/fluxes.hpp"
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 namespace halocline {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-class OpenFlow : public FlowTest {};
+class OpenFlow : public ModelTest {};
 ON_EACH_DEVICE(OpenFlow);
 
 const std::string channel = R"(
@@ -25,7 +25,7 @@ TEST_P(OpenFlow, NetFluxIsRoundOffInEveryStep) {
     for (const char* exits : {"x_max='outflow'", "x_max='outflow', y_max='outflow'", "y='outflow', x_max='outflow'",
                               "y_max.velocity=[0, '(1 + sin(9*t))*x/2']"}) {
       for (const char* steps : {"time.steps=0", "time.steps=1", "time.steps=7"}) {
-        const FlowOutcome outcome =
+        const ModelOutcome outcome =
             run(channel, {mode, steps, "initial.noise=0.3",
                           fmt::format("boundary={{x_min.velocity=['(1 + sin(9*t))*6*y*(1-y)', 0], {}}}", exits)});
         double net = 0;
@@ -41,7 +41,7 @@ TEST_P(OpenFlow, NetFluxIsRoundOffInEveryStep) {
 TEST_P(OpenFlow, AcceleratingStreamHasItsPressure) {
   for (const char* exit : {"boundary.x_max=outflow", "boundary.x_max.velocity=['t^2', 0]"}) {
     for (const char* mode : {"time.implicit=none", "time.implicit=all"}) {
-      const FlowOutcome outcome =
+      const ModelOutcome outcome =
           run(channel, {exit, mode, "boundary.y=free-slip", "boundary.x_min.velocity=['t^2', 0]"});
       EXPECT_LT(error(outcome, "u", "t^2"), 1e-13);
       EXPECT_LT(error(outcome, "p", "2*t*(1 - x)"), 1e-5);
@@ -52,8 +52,8 @@ TEST_P(OpenFlow, AcceleratingStreamHasItsPressure) {
 // It starts from rest in the reservoir, so du/dt = force - u^2 / (2 length).
 TEST_P(OpenFlow, ForceDrivesFluidBetweenTwoOutlets) {
   for (const char* mode : {"time.implicit=none", "time.implicit=all"}) {
-    const FlowOutcome outcome = run(channel, {mode, "boundary={x='outflow', y='free-slip'}", "fluid.force=[4,0]",
-                                              "grid.stretch.x=(s+s^2)/2", "time.max_dt=0.005"});
+    const ModelOutcome outcome = run(channel, {mode, "boundary={x='outflow', y='free-slip'}", "fluid.force=[4,0]",
+                                               "grid.stretch.x=(s+s^2)/2", "time.max_dt=0.005"});
     // The pressures are taken at the centres of the end cells.
     const Axis& x = outcome.setup.grid.axes[X];
     const double length = x.position(x.cells() - 1, false) - x.position(0, false);
@@ -63,7 +63,7 @@ TEST_P(OpenFlow, ForceDrivesFluidBetweenTwoOutlets) {
 
 TEST_P(OpenFlow, PlumeInABoxThatIsOpenAllRoundStaysBounded) {
   for (const char* mode : {"time.implicit=none", "time.implicit=y"}) {
-    const FlowOutcome outcome =
+    const ModelOutcome outcome =
         run(channel, {"grid={cells=[32,32], size=[1,1]}", "fluid={viscosity=1e-3, diffusivity=1e-3, buoyancy=[0,1]}",
                       "initial.noise=0.01", "time={end=300, steps=20000}", mode,
                       "boundary={x='outflow', y_max='outflow', y_min.temperature='exp(-200*(x - 0.5)^2)'}"});
@@ -74,7 +74,7 @@ TEST_P(OpenFlow, PlumeInABoxThatIsOpenAllRoundStaysBounded) {
 
 TEST_P(OpenFlow, BackflowBringsNoEnergy) {
   for (const char* mode : {"time.implicit=none", "time.implicit=all"}) {
-    const FlowOutcome outcome =
+    const ModelOutcome outcome =
         run(channel, {"grid={cells=[48,48], size=[1,1]}", "fluid.viscosity=2e-4", "initial.noise=1",
                       "time={end=50, steps=2000}", mode, "boundary={x='outflow', y='outflow'}"});
     EXPECT_EQ(outcome.clock.time, 50);
@@ -85,8 +85,8 @@ TEST_P(OpenFlow, BackflowBringsNoEnergy) {
 TEST_P(OpenFlow, CreepingFlowSettlesAtTheOutletAsSoonAsInside) {
   const std::string profile = "6e-3*y*(1 - y)";
   for (const char* mode : {"time.implicit=none", "time.implicit=y", "time.implicit=all"}) {
-    const FlowOutcome outcome = run(channel, {mode, "fluid.viscosity=1", "boundary.x_max=outflow",
-                                              "boundary.x_min.velocity=['" + profile + "', 0]"});
+    const ModelOutcome outcome = run(channel, {mode, "fluid.viscosity=1", "boundary.x_max=outflow",
+                                               "boundary.x_min.velocity=['" + profile + "', 0]"});
     EXPECT_LT(error(outcome, "u", profile), 1e-5) << mode;
   }
 }
@@ -94,7 +94,7 @@ TEST_P(OpenFlow, CreepingFlowSettlesAtTheOutletAsSoonAsInside) {
 // Creeping flow divides as the inverse of each branch's length.
 TEST_P(OpenFlow, OutletsShareTheFlowByTheirResistance) {
   for (const char* mode : {"time.implicit=y", "time.implicit=all"}) {
-    const FlowOutcome outcome = run(
+    const ModelOutcome outcome = run(
         channel, {"grid={cells=[160,12], size=[40,1]}", "fluid.viscosity=1", "time={end=50, steps=5000, steady=1e-6}",
                   mode, "boundary={x='outflow', y_min.velocity=[0, 'abs(x - 10) < 0.5']}"});
     EXPECT_NEAR(outcome.results.at("flow_rate.x_min"), -0.75, 0.003);
@@ -115,7 +115,7 @@ TEST_P(OpenFlow, StrongVortexLeaves) {
         boundary = {{ x_min = {{ velocity = [1, 0], temperature = 0 }}, x_max = "outflow", y = "periodic" }}
         time.end = 6)toml",
                                            swirl);
-      const FlowOutcome outcome = run(text, {mode});
+      const ModelOutcome outcome = run(text, {mode});
       const double left =
           (outcome.results.at("kinetic_energy") - 0.5) / (outcome.initial_results.at("kinetic_energy") - 0.5);
       if (world.is_root()) {

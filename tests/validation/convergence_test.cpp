@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 namespace halocline {
 namespace {
@@ -45,7 +45,7 @@ class Manufactured {
   }
 };
 
-class Convergence : public FlowTest {
+class Convergence : public ModelTest {
  protected:
   void check_manufactured(std::vector<std::string> settings) {
     const auto vector = [](auto component) {
@@ -57,9 +57,9 @@ class Convergence : public FlowTest {
         fmt::join(origin, ","), fmt::join(size, ","), viscosity, vector(Manufactured::force),
         vector([](int c) { return Manufactured::velocity(c); }));
     settings.emplace_back("grid.cells=[32,32,32]");
-    const FlowOutcome coarse = run(text, settings);
+    const ModelOutcome coarse = run(text, settings);
     settings.emplace_back("grid.cells=[64,64,64]");
-    const FlowOutcome fine = run(text, settings);
+    const ModelOutcome fine = run(text, settings);
     for (const int c : {X, Y, Z}) {
       const std::string name{"uvw"[c]};
       expect_second_order(name, error(coarse, name, Manufactured::velocity(c)),
@@ -97,8 +97,8 @@ time.end = 1
 )toml";
 
 TEST_P(Convergence, DecayingVortexBetweenFreeSlipWalls) {
-  const FlowOutcome coarse = run(vortex);
-  const FlowOutcome fine = run(vortex, {"grid.cells=[64,64]"});
+  const ModelOutcome coarse = run(vortex);
+  const ModelOutcome fine = run(vortex, {"grid.cells=[64,64]"});
   for (const auto& [name, exact] : {std::pair{"u", "sin(x)*cos(y)*exp(-0.1*t)"},
                                     {"v", "-cos(x)*sin(y)*exp(-0.1*t)"},
                                     {"p", "(cos(2*x) + cos(2*y))/4*exp(-0.2*t)"}}) {

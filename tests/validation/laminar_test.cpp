@@ -5,14 +5,14 @@
 #include <numbers>
 
 #include "solver/io/files.hpp"
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 namespace halocline {
 namespace {
 
 using std::numbers::pi;
 
-class Laminar : public FlowTest {
+class Laminar : public ModelTest {
  protected:
   static std::string example(const std::string& name) { return read_file("inputs/" + name + ".toml").value_or(""); }
 };
@@ -27,10 +27,10 @@ TEST_P(Laminar, SquareDuctFollowsItsSeries) {
     mean -= 16 * std::tanh(k / 2) / std::pow(k, 5);
     profile += fmt::format("-4/{0}^3*sin({0}*y)*cosh({0}*(z-.5))/cosh({0}/2)", k);
   }
-  const FlowOutcome coarse = run(example("square_duct"), {"grid.cells=[4,32,32]"});
-  const FlowOutcome fine = run(example("square_duct"));
+  const ModelOutcome coarse = run(example("square_duct"), {"grid.cells=[4,32,32]"});
+  const ModelOutcome fine = run(example("square_duct"));
   const std::string exact = fmt::format("({})/{}", profile, mean);
-  const auto force_error = [&](const FlowOutcome& outcome) {
+  const auto force_error = [&](const ModelOutcome& outcome) {
     return std::abs(outcome.results.at("bulk_force.x") * 100 * mean - 1);
   };
   expect_second_order("u", error(coarse, "u", exact), error(fine, "u", exact));
@@ -50,11 +50,11 @@ TEST_P(Laminar, OscillatingWallFollowsStokes) {
                                        wave);
   for (const std::string mode : {"none", "y", "all"}) {
     const bool is_explicit = mode == "none";
-    const FlowOutcome coarse =
+    const ModelOutcome coarse =
         run(text, {"time.implicit=" + mode, "grid.cells=[2,32]", is_explicit ? "time.cfl=0.9" : "time.dt=0.04"});
-    const FlowOutcome fine =
+    const ModelOutcome fine =
         run(text, {"time.implicit=" + mode, "grid.cells=[2,64]", is_explicit ? "time.cfl=0.9" : "time.dt=0.02"});
-    const auto shear_error = [&](const FlowOutcome& outcome) {
+    const auto shear_error = [&](const ModelOutcome& outcome) {
       return std::abs(outcome.results.at("wall_shear.y_min.x") - 0.5 * (std::sin(10) - std::cos(10)));
     };
     expect_second_order(mode + ", u", error(coarse, "u", wave), error(fine, "u", wave));
@@ -81,8 +81,8 @@ TEST_P(Laminar, PoiseuilleFlowKeepsItsProfileToAnOutletOnEachFace) {
                              fmt::join(counts, ","), "xyz"[along], "xyz"[across], "xyz"[3 - along - across],
                              sign > 0 ? "max" : "min", sign > 0 ? "min" : "max", fmt::join(velocity, ",")));
     };
-    const FlowOutcome coarse = solve(24);
-    const FlowOutcome fine = solve(48);
+    const ModelOutcome coarse = solve(24);
+    const ModelOutcome fine = solve(48);
     const std::string name{"uvw"[along]};
     EXPECT_LT(fine.clock.time, 100);
     expect_second_order(fmt::format("outlet {}", outlet), error(coarse, name, profile), error(fine, name, profile));
@@ -91,7 +91,7 @@ TEST_P(Laminar, PoiseuilleFlowKeepsItsProfileToAnOutletOnEachFace) {
 
 TEST_P(Laminar, DevelopingChannelEndsInPoiseuilleFlow) {
   if (world.size() > 1) GTEST_SKIP() << "reads the whole outlet";
-  const FlowOutcome outcome = run(example("developing_channel"));
+  const ModelOutcome outcome = run(example("developing_channel"));
   const auto& [x, flat, y] = outcome.setup.grid.axes;
   for (int j = 0; j < y.cells(); ++j) {
     const Index last = Index{j + 1} * x.cells() - 1;
@@ -124,7 +124,7 @@ TEST_P(Laminar, ConvectionSetsInAtTheCriticalRayleighNumber) {
 TEST_P(Laminar, HeatedCavityHasThePublishedNusseltNumbers) {
   const auto check = [&](double rayleigh, double expected, std::vector<std::string> settings, double agreement) {
     settings.push_back(fmt::format("constants.Ra={}", rayleigh));
-    const FlowOutcome outcome = run(example("heated_cavity"), settings);
+    const ModelOutcome outcome = run(example("heated_cavity"), settings);
     const double hot = outcome.results.at("heat_flux.x_min") * std::sqrt(rayleigh * 0.71);
     const double cold = -outcome.results.at("heat_flux.x_max") * std::sqrt(rayleigh * 0.71);
     if (world.is_root()) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 namespace halocline {
 namespace {
@@ -151,9 +151,9 @@ Problem warm_wave(int arrangement) {
   return problem;
 }
 
-class Manufactured : public FlowTest {
+class Manufactured : public ModelTest {
  protected:
-  FlowOutcome solve(const Problem& problem, const std::string& mode, int cells, const std::string& times) {
+  ModelOutcome solve(const Problem& problem, const std::string& mode, int cells, const std::string& times) {
     const int dimensions = problem.exact.contains("w") ? 3 : 2;
     return run(problem.text, {"grid.cells=" + list_of(dimensions, [&](int /*d*/) { return cells; }),
                               fmt::format("time={{{}, implicit='{}'}}", times, mode)});
@@ -164,8 +164,8 @@ class Manufactured : public FlowTest {
     const auto on = [&](int factor) {
       return solve(problem, mode, factor * cells, fmt::format("end=0.3, max_dt={}", 0.3 / steps / factor));
     };
-    const FlowOutcome coarse = on(1);
-    const FlowOutcome fine = on(2);
+    const ModelOutcome coarse = on(1);
+    const ModelOutcome fine = on(2);
     for (const auto& [field, exact] : problem.exact) {
       expect_second_order(fmt::format("{}, {}, {}", name, mode, field), rms_error(coarse, field, exact),
                           rms_error(fine, field, exact));
@@ -183,8 +183,8 @@ class Manufactured : public FlowTest {
     const auto in = [&](int steps, const std::string& mode) {
       return solve(problem, mode, 7, fmt::format("end=0.04, dt={}", 0.04 / steps));
     };
-    const FlowOutcome reference = in(80, "none");
-    const auto time_error = [&](const FlowOutcome& outcome) {
+    const ModelOutcome reference = in(80, "none");
+    const auto time_error = [&](const ModelOutcome& outcome) {
       double largest = 0;
       for (const auto& [field, exact] : problem.exact) {
         largest = max_or_nan(largest, max_difference(outcome.fields.at(field), reference.fields.at(field)));

@@ -1,4 +1,4 @@
-#include "tests/support/flow_test.hpp"
+#include "tests/support/model_test.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 
 namespace halocline {
 
-FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string>& overrides) {
-  FlowOutcome outcome;
-  outcome.setup = parse_case(text, "test", overrides);
+ModelOutcome ModelTest::run(const std::string& text, const std::vector<std::string>& overrides) {
+  ModelOutcome outcome;
+  outcome.setup = parse_case(text, "test", overrides, shape_of_image);
   outcome.planes = outcome.setup.grid.slab(world.rank(), world.size()).planes;
   const auto keep = [&](const Field& field) {
     if (field.box_face || outcome.fields.contains(field.name)) return;
@@ -22,12 +22,14 @@ FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string
     });
   };
   on_device([&](auto& link) {
-    const auto model = make_flow(link, outcome.setup);
+    const auto model = make_model(link, outcome.setup);
     model->start({});
+    outcome.remarks = model->remarks();
     for (const auto& result : model->results()) outcome.initial_results.insert(result);
     while (!outcome.setup.time.is_reached(model->clock()) && !model->clock().diverged) model->advance(1);
     outcome.clock = model->clock();
     for (const auto& result : model->results()) outcome.results.insert(result);
+    for (const auto& result : model->conclusions()) outcome.results.insert(result);
     keep(model->snapshot().back());
     for (const Field& field : model->state().fields) keep(field);
   });
@@ -36,7 +38,7 @@ FlowOutcome FlowTest::run(const std::string& text, const std::vector<std::string
 
 namespace {
 
-std::vector<double> exact_values(const FlowOutcome& outcome, const std::string& field, const std::string& exact) {
+std::vector<double> exact_values(const ModelOutcome& outcome, const std::string& field, const std::string& exact) {
   const Grid& grid = outcome.setup.grid;
   const std::vector<std::string> variables{"x", "y", "z"};
   Formula::Evaluator evaluate(Formula(exact, {{"t", outcome.clock.time}}, variables));
@@ -56,7 +58,7 @@ std::vector<double> exact_values(const FlowOutcome& outcome, const std::string& 
 
 }  // namespace
 
-double FlowTest::rms_error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const {
+double ModelTest::rms_error(const ModelOutcome& outcome, const std::string& field, const std::string& exact) const {
   const std::vector<double>& values = outcome.fields.at(field);
   double sum =
       std::inner_product(values.begin(), values.end(), exact_values(outcome, field, exact).begin(), 0.0, std::plus(),
@@ -65,12 +67,12 @@ double FlowTest::rms_error(const FlowOutcome& outcome, const std::string& field,
   return std::sqrt(sum / outcome.setup.grid.cells());
 }
 
-double FlowTest::error(const FlowOutcome& outcome, const std::string& field, const std::string& exact) const {
+double ModelTest::error(const ModelOutcome& outcome, const std::string& field, const std::string& exact) const {
   const double difference = max_difference(outcome.fields.at(field), exact_values(outcome, field, exact));
   return world.max(std::isnan(difference) ? unlimited : difference);
 }
 
-void FlowTest::expect_second_order(const std::string& name, double coarse_error, double fine_error) const {
+void ModelTest::expect_second_order(const std::string& name, double coarse_error, double fine_error) const {
   const double order = std::log2(coarse_error / fine_error);
   if (world.is_root()) fmt::print("{}: errors {:.2e}, {:.2e}, order {:.3f}\n", name, coarse_error, fine_error, order);
   EXPECT_GE(order, 1.9) << name;
