@@ -9,8 +9,10 @@
 
 #ifdef __CUDACC__
 #define HALOCLINE_HD __host__ __device__ __forceinline__
+#define HALOCLINE_COLD __host__ __device__ __noinline__
 #else
 #define HALOCLINE_HD inline
+#define HALOCLINE_COLD __attribute__((noinline))
 #endif
 
 namespace halocline {

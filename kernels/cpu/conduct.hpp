@@ -26,7 +26,7 @@ class RowCoefficients {
     along(j, k, start);
 
     const auto expose = [&](int i) {
-      walls_[i] = body_.template wall_heat<Real>({i, j, k}, medium_.resistivity(medium_.stuff(start + i)), values[i]);
+      walls_[i] = medium_.walls({i, j, k}, start + i, medium_.field()[start + i], values[i]);
     };
     const bool is_exposed = body_.is_exposed(Y, j) || body_.is_exposed(Z, k);
     if (std::exchange(was_exposed_, is_exposed)) std::ranges::fill(walls_, WallHeat<Real>{});
@@ -34,17 +34,21 @@ class RowCoefficients {
       if (is_exposed || body_.is_exposed(X, i)) expose(i);
     }
     if (!with_bulk) return;
-    for (int i = 0; i < length_; ++i) {
-      const Bulk<Real> bulk = Bulk<Real>::of(body_, medium_, {i, j, k}, start + i, medium_.stuff(start + i));
-      bulk_[i] = bulk.source;
-      bulk_[length_ + i] = bulk.capacity;
-      bulk_[2 * length_ + i] = bulk.inv_capacity;
-    }
+    const auto look_up_bulk = [&]<bool Fields> {
+      for (int i = 0; i < length_; ++i) {
+        const Bulk<Real> bulk = medium_.template bulk<Fields>({i, j, k}, start + i, medium_.field()[start + i]);
+        source_[i] = bulk.source;
+        inv_capacity_[i] = bulk.inv_capacity;
+        hold_[i] = bulk.hold;
+        volume_[i] = bulk.volume;
+      }
+    };
+    medium_.is_plain() ? look_up_bulk.template operator()<false>() : look_up_bulk.template operator()<true>();
   }
 
   Sides<Real> conductances(int i) const { return {west_[i], west_[i + 1], south_[i], north_[i], down_[i], up_[i]}; }
   WallHeat<Real> walls(int i) const { return {walls_[i].sink, walls_[i].inflow, walls_[i].gross}; }
-  Bulk<Real> bulk(int i) const { return {bulk_[i], bulk_[length_ + i], bulk_[2 * length_ + i]}; }
+  Bulk<Real> bulk(int i) const { return {source_[i], inv_capacity_[i], hold_[i], volume_[i]}; }
 
  private:
   Real* below_plane(int j) { return plane_.data() + Index{j} * length_; }
@@ -57,20 +61,18 @@ class RowCoefficients {
       return;
     }
     const Medium medium = medium_;
-    const Index below = body_.grid.offset(body_.grid.source(lower));
-    const Index above = body_.grid.offset(body_.grid.source(stepped(lower, Axis, 1)));
+    const auto* const below = medium.field() + body_.grid.offset(body_.grid.source(lower));
+    const auto* const above = medium.field() + body_.grid.offset(body_.grid.source(stepped(lower, Axis, 1)));
     HALOCLINE_INDEPENDENT
-    for (int i = 0; i < length_; ++i) {
-      out[i] = medium.conductance(Axis, {i, lower[Y], lower[Z]}, medium.stuff(below + i), medium.stuff(above + i));
-    }
+    for (int i = 0; i < length_; ++i)
+      out[i] = medium.conductance({Axis, 1}, {i, lower[Y], lower[Z]}, below[i], above[i]);
   }
 
   void along(int j, int k, Index start) {
     const Medium medium = medium_;
     Real* const out = west_.data();
-    const auto between = [&](int i, int next) {
-      return medium.conductance(X, {i, j, k}, medium.stuff(start + i), medium.stuff(start + next));
-    };
+    const auto* const stuff = medium.field() + start;
+    const auto between = [&](int i, int next) { return medium.conductance({X, 1}, {i, j, k}, stuff[i], stuff[next]); };
     HALOCLINE_INDEPENDENT
     for (int i = 1; i < length_; ++i) out[i] = between(i - 1, i);
     out[0] = out[length_] = body_.is_cut_off(X, -1) ? 0 : between(length_ - 1, 0);
@@ -85,7 +87,10 @@ class RowCoefficients {
   std::vector<Real> down_ = south_;
   std::vector<Real> plane_ = std::vector<Real>(body_.grid.plane_size());  // of the latest faces across z
   Real* up_ = nullptr;
-  std::vector<Real> bulk_ = std::vector<Real>(3 * length_);
+  std::vector<Real> source_ = south_;
+  std::vector<Real> inv_capacity_ = south_;
+  std::vector<Real> hold_ = south_;
+  std::vector<Real> volume_ = south_;
   std::vector<WallHeat<Real>> walls_ = std::vector<WallHeat<Real>>(length_);
   bool was_exposed_ = false;
 };
@@ -96,7 +101,6 @@ HALOCLINE_VECTORISED void conduct_planes(const Conductor body, const typename Op
   using Real = typename Op::Real;
   const GridView<double>& grid = body.grid;
   const int length = grid.axis[X].cells;
-  const auto inertia = static_cast<Real>(body.inertia != nullptr ? *body.inertia : 0);
   typename Medium::Tables tables;
   tables.load(body, 0, 1);
   const Medium medium(body, tables);
@@ -109,11 +113,12 @@ HALOCLINE_VECTORISED void conduct_planes(const Conductor body, const typename Op
       const Index start = grid.offset({0, j, k});
       const auto* const here = field + start;
       const std::array beside{row_of(j - 1, k), row_of(j + 1, k), row_of(j, k - 1), row_of(j, k + 1)};
-      row.look_up(j, k, here, Op::is_driven || inertia > 0);
+      row.look_up(j, k, here, Op::is_driven || body.inertia != nullptr);
       const auto visit = [&](int i, int west, int east) {
-        const Sides<Real> neighbours{here[west], here[east], beside[0][i], beside[1][i], beside[2][i], beside[3][i]};
-        tallies.add(i, op(cell_heat<Real>(start + i, here[i], neighbours, row.conductances(i), row.walls(i),
-                                          row.bulk(i), medium.volume({i, j, k}), inertia),
+        const Real value = here[i];
+        const Sides<Real> rises{here[west] - value,   here[east] - value,   beside[0][i] - value,
+                                beside[1][i] - value, beside[2][i] - value, beside[3][i] - value};
+        tallies.add(i, op(cell_heat<Real>(start + i, value, rises, row.conductances(i), row.walls(i), row.bulk(i)),
                           op.load(start + i)));
       };
       visit(0, grid.axis[X].source(-1), grid.axis[X].source(1));

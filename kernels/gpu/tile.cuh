@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/flow/flow_view.hpp"
+#include "kernels/gpu/loops.cuh"
 
 namespace halocline {
 
@@ -80,12 +81,6 @@ struct TileConstants {
     return {x[cell.x + 1], y[cell.y + 1], z[plane + 1]};
   }
 };
-
-/// Keeps the compiler from deriving values from this one ahead of a loop, and holding them all in registers.
-__device__ __forceinline__ int opaque(int value) {
-  asm volatile("" : "+r"(value));
-  return value;
-}
 
 /// Brings a thread's own cell of the tile, or its cell of the rim, into shared memory, plane after plane.
 template <class Real, class Tile, bool Rim>

@@ -1,5 +1,7 @@
 // A block marches a tile through z, each step one plane behind the step before. The planes stay in registers: a warp
 // spans 64 cells in x and trades them by shuffles, and only the edge rows of its band pass through shared memory.
+#include <cuda_pipeline.h>
+
 #include "kernels/gpu/loops.cuh"
 #include "kernels/heat/uniform_steps.hpp"
 
@@ -33,132 +35,173 @@ struct Shape {
   static constexpr bool is_flat = Rows * Bands == 1;
 };
 
+/// Calls visit(row, column) for each of a thread's cells.
+template <class Shape, class Visit>
+__device__ void each_cell(Visit visit) {
+  unrolled<2 * Shape::rows>([&](auto n) { visit(n / 2, n % 2); });
+}
+
+template <class Real, class Shape>
+struct SharedPlanes {
+  static constexpr int depth = 4;
+
+  /// Planes on their way from global memory. Each thread has its own slots.
+  Real coming[depth][Shape::rows][2][lanes * Shape::bands];
+  /// [parity of the plane][step][band][its first or last row][lane]
+  Two<Real> edge_rows[2][Shape::is_flat ? 1 : Shape::steps][Shape::bands][2][lanes];
+};
+
 /// What a thread holds of each step: the latest plane that the step reads, and its start on the plane below.
 template <class Real, class Shape>
 class Pipeline {
+  static constexpr int rows = Shape::rows;
+  using Unfinished = typename UniformStep<Real>::Unfinished;
+
  public:
-  using Plane = Real[Shape::rows][2];
-  /// [step][band][its first or last row][lane]
-  using EdgeRows = Two<Real>[Shape::steps][Shape::bands][2][lanes];
+  __device__ Pipeline(const UniformStep<Real>& step, SharedPlanes<Real, Shape>& shared, int x, int y)
+      : step_(step), shared_(shared), x_(x), y_(y) {}
 
-  __device__ Pipeline(const UniformStep<Real>& step, int x, int y) : step_(step), x_(x), y_(y) {}
-
-  /// Takes plane k and returns in its place plane k - steps, that many steps later.
-  template <bool NearWall>
-  __device__ void advance(Plane& plane, int k, const EdgeRows& before, EdgeRows& after) {
-    const int lane = threadIdx.x % lanes;
-    const int band = threadIdx.x / lanes;
-    Unfinished unfinished[Shape::rows][2]{};
-    bool is_top = false;
-    // Its result goes straight into the registers of the next step, which has just done with them.
-    const auto finish = [&](int s, int r, int c) {
-      const Real above = NearWall && is_top ? step_.behind({Z, 1}, unfinished[r][c].own) : own_[s][r][c];
-      return step_.finish(unfinished[r][c], above);
-    };
-    unrolled<Shape::steps>([&](auto s) {
-      Two<Real> south{};
-      Two<Real> north{};
-      if (!Shape::is_flat) {
-        south = before[s][max(band - 1, 0)][1][lane];
-        north = before[s][min(band + 1, Shape::bands - 1)][0][lane];
-      }
-      Unfinished next[Shape::rows][2];
-      go_on<NearWall>(s, south, north, step_.axis[Z].is_below_wall(k - s - 2), next);
-      each_cell([&](int r, int c) {
-        begun_[s][r][c] = step_.begin(own_[s][r][c]);
-        own_[s][r][c] = s == 0 ? plane[r][c] : finish(s == 0 ? 0 : s - 1, r, c);
-        unfinished[r][c] = next[r][c];
-      });
-      is_top = step_.axis[Z].is_above_wall(k - s);
-      if (Shape::is_flat) return;
-      after[s][band][0][lane] = {own_[s][0][0], own_[s][0][1]};
-      after[s][band][1][lane] = {own_[s][Shape::rows - 1][0], own_[s][Shape::rows - 1][1]};
-    });
-    each_cell([&](int r, int c) { plane[r][c] = finish(Shape::steps - 1, r, c); });
-  }
-
-  template <class Visit>
-  __device__ static void each_cell(Visit visit) {
-    unrolled<2 * Shape::rows>([&](auto n) { visit(n / 2, n % 2); });
+  /// Takes plane k, and calls write(row, column, value) with plane k - steps, that many steps later.
+  template <class Write>
+  __device__ void advance(int k, Write write) {
+    const Ends& z = step_.axis[Z];
+    at_x_wall_ || at_y_wall_ || z.is_below_wall(k - Shape::steps - 1) || z.is_above_wall(k) ? advance<true>(k, write)
+                                                                                            : advance<false>(k, write);
   }
 
  private:
-  using Unfinished = typename UniformStep<Real>::Unfinished;
+  template <bool NearWall, class Write>
+  __device__ void advance(int k, Write write) {
+    Unfinished before[rows][2]{};
+    unrolled<Shape::steps>([&](auto s) {
+      Unfinished unfinished[rows][2];
+      go_on<NearWall>(s, k, unfinished);
+      // The step before finishes straight into these registers, which this step has just done with.
+      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(own_[s][r][c]); });
+      if (NearWall && step_.axis[Z].is_above_wall(k - s)) {
+        each_cell<Shape>([&](int r, int c) { own_[s][r][c] = step_.behind({Z, 1}, own_[s][r][c]); });
+      } else {
+        each_cell<Shape>([&](int r, int c) {
+          own_[s][r][c] = s == 0 ? shared_.coming[k & (shared_.depth - 1)][r][c][threadIdx.x]
+                                 : step_.finish(before[r][c], own_[s == 0 ? 0 : s - 1][r][c]);
+        });
+      }
+      each_cell<Shape>([&](int r, int c) { before[r][c] = unfinished[r][c]; });
+      if constexpr (!Shape::is_flat) {
+        shared_.edge_rows[k & 1][s][band_][0][lane_] = {own_[s][0][0], own_[s][0][1]};
+        shared_.edge_rows[k & 1][s][band_][1][lane_] = {own_[s][rows - 1][0], own_[s][rows - 1][1]};
+      }
+    });
+    each_cell<Shape>([&](int r, int c) { write(r, c, step_.finish(before[r][c], own_[Shape::steps - 1][r][c])); });
+  }
 
   template <bool NearWall>
-  __device__ void go_on(int s, Two<Real> south_row, Two<Real> north_row, bool is_bottom,
-                        Unfinished (&next)[Shape::rows][2]) const {
-    const Plane& own = own_[s];
-    each_cell([&](int r, int c) {
-      Real west = c == 1 ? own[r][0] : __shfl_up_sync(~0U, own[r][1], 1);
-      Real east = c == 0 ? own[r][1] : __shfl_down_sync(~0U, own[r][0], 1);
-      Real south = r > 0 ? own[max(r - 1, 0)][c] : c == 0 ? south_row.first : south_row.second;
-      Real north = r < Shape::rows - 1 ? own[(r + 1) % Shape::rows][c] : c == 0 ? north_row.first : north_row.second;
-      Real begun = begun_[s][r][c];
-      if (NearWall) {
-        // A tile starts at a low wall, so only a thread's first cells can touch one.
-        if (c == 0 && step_.axis[X].is_below_wall(x_ - 1)) west = step_.behind({X, 0}, own[r][c]);
-        if (r == 0 && step_.axis[Y].is_below_wall(y_ - 1)) south = step_.behind({Y, 0}, own[r][c]);
-        if (step_.axis[X].is_above_wall(x_ + c + 1)) east = step_.behind({X, 1}, own[r][c]);
-        if (step_.axis[Y].is_above_wall(y_ + r + 1)) north = step_.behind({Y, 1}, own[r][c]);
-        if (is_bottom) begun = step_.begin(step_.behind({Z, 0}, own[r][c]));
-      }
-      next[r][c] = step_.go_on(begun, own[r][c], west, east, south, north);
+  __device__ void go_on(int s, int k, Unfinished (&unfinished)[rows][2]) {
+    // The thread's cells inside a rim.
+    Two<Real> south{};
+    Two<Real> north{};
+    Real west[rows];
+    Real east[rows];
+    const auto cell = [&](int r, int c) -> Real& {
+      Two<Real>& row = r < 0 ? south : north;
+      return r < 0 || r == rows ? (c == 0 ? row.first : row.second)
+             : c < 0            ? west[r]
+             : c == 2           ? east[r]
+                                : own_[s][r][c];
+    };
+    if constexpr (!Shape::is_flat) {
+      const auto& edges = shared_.edge_rows[~k & 1][s];
+      south = edges[max(band_ - 1, 0)][1][lane_];
+      north = edges[min(band_ + 1, Shape::bands - 1)][0][lane_];
+    }
+    unrolled<rows>([&](auto r) {
+      west[r] = __shfl_up_sync(~0U, own_[s][r][1], 1);
+      east[r] = __shfl_down_sync(~0U, own_[s][r][0], 1);
+    });
+
+    // A tile starts at a low wall, so only a thread's first cells can touch one.
+    if (NearWall && at_x_wall_) {
+      each_cell<Shape>([&](int r, int c) {
+        if (c == 0 && x_ == 0) cell(r, -1) = step_.behind({X, 0}, cell(r, 0));
+        if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = step_.behind({X, 1}, cell(r, c));
+      });
+    }
+    if (NearWall && at_y_wall_) {
+      each_cell<Shape>([&](int r, int c) {
+        if (r == 0 && y_ == 0) cell(-1, c) = step_.behind({Y, 0}, cell(0, c));
+        if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = step_.behind({Y, 1}, cell(r, c));
+      });
+    }
+    if (NearWall && step_.axis[Z].is_below_wall(k - s - 2)) {
+      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(step_.behind({Z, 0}, cell(r, c))); });
+    }
+    each_cell<Shape>([&](int r, int c) {
+      unfinished[r][c] =
+          step_.go_on(begun_[s][r][c], cell(r, c), cell(r, c - 1), cell(r, c + 1), cell(r - 1, c), cell(r + 1, c));
     });
   }
 
+  /// For the whole warp.
+  __device__ bool is_at_wall(int d, int first, int count) const {
+    return __any_sync(~0U, step_.axis[d].is_below_wall(first - 1) || step_.axis[d].is_above_wall(first + count));
+  }
+
   const UniformStep<Real>& step_;
+  SharedPlanes<Real, Shape>& shared_;
   int x_;
   int y_;
-  Plane own_[Shape::steps]{};
-  Plane begun_[Shape::steps]{};
+  int lane_ = threadIdx.x % lanes;
+  int band_ = threadIdx.x / lanes;
+  bool at_x_wall_ = is_at_wall(X, x_, 2);
+  bool at_y_wall_ = is_at_wall(Y, y_, rows);
+  Real own_[Shape::steps][rows][2]{};
+  Real begun_[Shape::steps][rows][2]{};
 };
 
 template <class Real, class Shape>
 __global__ void __launch_bounds__(lanes* Shape::bands, 1)
     march_steps(const __grid_constant__ UniformStep<Real> step, const Real* from, Real* to, Tiling along_x,
                 Tiling along_y, Tasks tasks) {
-  using Line = Pipeline<Real, Shape>;
-  extern __shared__ double2 shared[];
-  auto* const edge_rows = reinterpret_cast<typename Line::EdgeRows*>(shared);
+  extern __shared__ double2 memory[];
+  auto& shared = *reinterpret_cast<SharedPlanes<Real, Shape>*>(memory);
   const auto& axis = step.axis;
   const Range planes = tasks.planes_of(blockIdx.x);
   const int2 tile{tasks.tile_of(blockIdx.x) % along_x.count(), tasks.tile_of(blockIdx.x) / along_x.count()};
   const int x = along_x.origin(tile.x) + 2 * (threadIdx.x % lanes);
   const int y = along_y.origin(tile.y) + Shape::rows * (threadIdx.x / lanes);
   const Index plane_size = Index{axis[X].cells} * axis[Y].cells;
-  const bool at_side = __any_sync(~0U, axis[X].is_below_wall(x - 1) || axis[X].is_above_wall(x + 2) ||
-                                           axis[Y].is_below_wall(y - 1) || axis[Y].is_above_wall(y + Shape::rows));
   int offsets[Shape::rows][2];
   unsigned kept = 0;
-  Line::each_cell([&](int r, int c) {
+  each_cell<Shape>([&](int r, int c) {
     offsets[r][c] = axis[Y].distant_source(y + r) * axis[X].cells + axis[X].distant_source(x + c);
     if (along_x.kept(tile.x).contains(x + c) && along_y.kept(tile.y).contains(y + r)) kept |= 1U << (2 * r + c);
   });
 
-  typename Line::Plane coming;
-  const auto load = [&](int k) {
-    const Real* plane = from + axis[Z].distant_source(k) * plane_size;
-    Line::each_cell([&](int r, int c) { coming[r][c] = read_only(plane + offsets[r][c]); });
-  };
-  Line line(step, x, y);
   const int first = axis[Z].wraps() ? planes.begin - Shape::steps : axis[Z].distant_source(planes.begin - Shape::steps);
-  const int last = planes.end + Shape::steps - 1;
-  load(first);
-#pragma unroll 1
-  for (int k = first; k <= last; ++k) {
-    typename Line::Plane plane;
-    Line::each_cell([&](int r, int c) { plane[r][c] = coming[r][c]; });
-    load(min(k + 1, last));
-    if (at_side || axis[Z].is_below_wall(k - Shape::steps - 1) || axis[Z].is_above_wall(k)) {
-      line.template advance<true>(plane, k, edge_rows[k & 1], edge_rows[~k & 1]);
-    } else {
-      line.template advance<false>(plane, k, edge_rows[k & 1], edge_rows[~k & 1]);
+  const int end = planes.end + Shape::steps;
+  int source = axis[Z].distant_source(first);
+  const auto fetch = [&](int k) {
+    if (k < end && !axis[Z].is_above_wall(k)) {
+      const Real* const plane = opaque(from + source * plane_size);
+      each_cell<Shape>([&](int r, int c) {
+        __pipeline_memcpy_async(&shared.coming[k & (shared.depth - 1)][r][c][threadIdx.x], plane + offsets[r][c],
+                                sizeof(Real));
+      });
+      source = axis[Z].wraps() && source + 1 == axis[Z].cells ? 0 : source + 1;
     }
-    Real* const out = to + (k - Shape::steps) * plane_size;
+    __pipeline_commit();
+  };
+  for (int k = first; k < first + shared.depth - 1; ++k) fetch(k);
+
+  Pipeline<Real, Shape> pipeline(step, shared, x, y);
+#pragma unroll 1
+  for (int k = first; k < end; ++k) {
+    fetch(k + shared.depth - 1);
+    __pipeline_wait_prior(shared.depth - 1);
+    Real* const plane = opaque(to + (k - Shape::steps) * plane_size);
     const unsigned written = k - Shape::steps >= planes.begin ? kept : 0;
-    Line::each_cell([&](int r, int c) {
-      if (written >> (2 * r + c) & 1) out[offsets[r][c]] = plane[r][c];
+    pipeline.advance(k, [&](int r, int c, Real value) {
+      if (written >> (2 * r + c) & 1) __stwb(plane + offsets[r][c], value);
     });
     if (!Shape::is_flat) __syncthreads();
   }
@@ -172,9 +215,8 @@ void march_with(Gpu& gpu, const UniformStep<Real>& step, const Real* from, Real*
   const int resident_blocks = Shape::is_flat ? 24 : 1;
   const Tasks tasks(along_x.count() * along_y.count(), planes, std::min(planes.size(), 256), resident_blocks,
                     2 * Shape::steps + 2);
-  const std::size_t shared_bytes = Shape::is_flat ? 0 : 2 * sizeof(typename Pipeline<Real, Shape>::EdgeRows);
-  launch(gpu, march_steps<Real, Shape>, {tasks.count(), lanes * Shape::bands, shared_bytes}, step, from, to, along_x,
-         along_y, tasks);
+  launch(gpu, march_steps<Real, Shape>, {tasks.count(), lanes * Shape::bands, sizeof(SharedPlanes<Real, Shape>)}, step,
+         from, to, along_x, along_y, tasks);
 }
 
 }  // namespace

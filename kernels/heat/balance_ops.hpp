@@ -86,7 +86,7 @@ struct Judge {
     const double gain = now.search.gain() * now.unit * now.unit;
     now.residual = ratio(std::sqrt(square), now.reference);
     // Heat in equals heat out in any symmetric state. The energy that is still unaccounted for bounds a flux's error.
-    now.imbalance = ratio(max_or_nan(std::abs(net), ratio(std::abs(power) + gain, hottest)), gross);
+    now.imbalance = ratio(std::abs(net) + ratio(std::abs(power) + gain, hottest), gross / 2);
     now.error = max_or_nan(now.residual, now.imbalance);
     // In a good conductor the last bit of a temperature carries much heat, which may hide a smooth error but not its
     // energy.

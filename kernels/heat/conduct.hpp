@@ -26,59 +26,122 @@ template <class Op>
 void conduct(Gpu& gpu, const Conductor& body, const typename Op::Stored* field, const Op& op, Range planes,
              typename Op::Totals* totals);
 
-// A sweep knows a cell's material as its Stuff, and has one of the two classes below turn that into conductances.
+/// What a cell has of its own, whatever its neighbours hold.
+template <class Real>
+struct alignas(16) Bulk {
+  Real source;
+  Real inv_capacity;
+  Real hold;
+  Real volume;
 
-/// One byte for each cell, and a table.
+  HALOCLINE_HD static Bulk of(double source, double capacity, double inv_capacity, double inertia, double volume) {
+    return {static_cast<Real>(source * volume), static_cast<Real>(inv_capacity * reciprocal(volume)),
+            static_cast<Real>(inertia * capacity * volume), static_cast<Real>(volume)};
+  }
+
+  HALOCLINE_HD static Bulk of(const Conductor& body, Cell cell, Index at, double inertia) {
+    const PhaseValues& values = body.phases[read_only(body.phase + at)];
+    return of(body.source(at, values), body.capacity(at, values), body.inv_capacity(at, values), inertia,
+              halocline::volume(body.grid.spacings(cell)));
+  }
+};
+
+/// Out of line, because few cells come here and it would cost all of them a GPU's registers.
+template <class Real>
+HALOCLINE_COLD WallHeat<Real> exact_wall_heat(const Conductor& body, Cell cell, Index at, Real temperature) {
+  return body.wall_heat<Real>(cell, body.resistivity(at), temperature);
+}
+
+// A sweep knows a cell's material as its Stuff, and has one of the two classes below turn that into coefficients.
+
+/// One byte for each cell, and tables.
 template <class Real>
 class PairedMedium {
   static constexpr int most = Conductor::max_paired_phases + 1;
+  /// Of the tables of pairs. It is odd, to spread their rows over the banks of shared memory.
+  static constexpr int pitch = most + 1;
 
  public:
-  using Stuff = PhaseId;
+  using Stored = PhaseId;
+  using Stuff = int;
 
-  /// A copy close to the threads.
+  /// Close to the threads.
   struct Tables {
-    std::array<std::array<Real, most * most>, 3> conductances;
-    std::array<PhaseValues, most> phases;
+    struct alignas(16) Exchange {
+      Real sink;
+      Real level;
+      Real flux;
+    };
+
+    std::array<std::array<Real, most * pitch>, 3> conductances;
+    std::array<Bulk<Real>, most> bulks;
+    std::array<std::array<Exchange, most>, face_count> walls;  // unless they vary
 
     HALOCLINE_HD void load(const Conductor& body, int thread, int threads) {
-      const int pairs = (body.phase_count + 1) * (body.phase_count + 1);
-      for (int n = thread; n < 3 * pairs; n += threads) {
-        conductances[n / pairs][n % pairs] = static_cast<Real>(body.pair_conductances[n]);
+      const int count = body.phase_count + 1;
+      for (int n = thread; n < 3 * count * count; n += threads) {
+        conductances[n / count / count][n / count % count * pitch + n % count] =
+            static_cast<Real>(body.pair_conductances[n]);
       }
-      for (int n = thread; n < body.phase_count; n += threads) phases[n] = body.phases[n];
+      for (int id = thread; id < body.phase_count; id += threads) {
+        const PhaseValues& phase = body.phases[id];
+        bulks[id] = Bulk<Real>::of(phase.source, phase.capacity, phase.inv_capacity, body.read_inertia(),
+                                   volume(body.grid.spacings({})));
+        if (body.has_varying_walls) continue;
+        unrolled<face_count>([&](auto n) {
+          const Wall& wall = body.walls[n];
+          const double level = wall.kind == Wall::level ? wall.value[0] : 0;
+          const WallHeat<double> heat = body.wall_heat({n / 2, n % 2}, {}, phase.resistivity, level);
+          walls[n][id] = {static_cast<Real>(heat.sink), static_cast<Real>(level), static_cast<Real>(heat.inflow)};
+        });
+      }
     }
   };
 
-  HALOCLINE_HD PairedMedium(const Conductor& body, const Tables& tables)
-      : tables_(tables),
-        phase_(body.phase),
-        phase_count_(body.phase_count),
-        volume_(static_cast<Real>(halocline::volume(body.grid.spacings({})))),
-        inv_volume_(1 / volume_) {}
+  HALOCLINE_HD PairedMedium(const Conductor& body, const Tables& tables) : body_(body), tables_(tables) {}
 
-  HALOCLINE_HD Stuff stuff(Index at) const { return read_only(phase_ + at); }
-  HALOCLINE_HD Stuff insulator() const { return static_cast<Stuff>(phase_count_); }
-  HALOCLINE_HD Real conductance(int d, Cell /*lower*/, int below, int above) const {
-    return tables_.conductances[d][below * (phase_count_ + 1) + above];
+  HALOCLINE_HD const Stored* field() const { return body_.phase; }
+  HALOCLINE_HD Stuff insulator() const { return body_.phase_count; }
+
+  /// Across a face of `cell`.
+  HALOCLINE_HD Real conductance(Face face, Cell /*cell*/, Stuff own, Stuff other) const {
+    return tables_.conductances[face.axis][own * pitch + other];
   }
-  HALOCLINE_HD const PhaseValues& values(Index /*at*/, int own) const { return tables_.phases[own]; }
-  HALOCLINE_HD double resistivity(int own) const { return tables_.phases[own].resistivity; }
-  HALOCLINE_HD Real volume(Cell /*cell*/) const { return volume_; }
-  HALOCLINE_HD Real inv_volume(Cell /*cell*/) const { return inv_volume_; }
+
+  /// Whether `bulk` may be called without `Fields`.
+  HALOCLINE_HD bool is_plain() const { return !body_.has_source_fields && body_.capacities == nullptr; }
+
+  template <bool Fields>
+  HALOCLINE_HD Bulk<Real> bulk(Cell /*cell*/, Index at, Stuff own) const {
+    Bulk<Real> bulk = tables_.bulks[own];
+    if (!Fields || is_plain()) return bulk;
+    const PhaseValues& values = body_.phases[own];
+    return Bulk<Real>::of(body_.source(at, values), body_.capacity(at, values), body_.inv_capacity(at, values),
+                          body_.read_inertia(), bulk.volume);
+  }
+
+  HALOCLINE_HD WallHeat<Real> walls(Cell cell, Index at, Stuff own, Real temperature) const {
+    if (body_.has_varying_walls) return exact_wall_heat(body_, cell, at, temperature);
+    WallHeat<Real> all;
+    unrolled<face_count>([&](auto n) {
+      if (!body_.touches({n / 2, n % 2}, cell[n / 2])) return;
+      const auto [sink, level, flux] = tables_.walls[n][own];
+      const Real inflow = sink * (level - temperature) + flux;
+      all = {all.sink + sink, all.inflow + inflow, all.gross + std::abs(inflow)};
+    });
+    return all;
+  }
 
  private:
+  const Conductor& body_;
   const Tables& tables_;
-  const PhaseId* phase_;
-  int phase_count_;
-  Real volume_;
-  Real inv_volume_;
 };
 
 /// A field of resistivities, on any grid.
 template <class Real>
 class GradedMedium {
  public:
+  using Stored = double;
   using Stuff = double;
 
   struct Tables {
@@ -87,55 +150,44 @@ class GradedMedium {
 
   HALOCLINE_HD GradedMedium(const Conductor& body, const Tables& /*tables*/) : body_(body) {}
 
-  HALOCLINE_HD Stuff stuff(Index at) const { return read_only(body_.resistivities + at); }
+  HALOCLINE_HD const Stored* field() const { return body_.resistivities; }
   HALOCLINE_HD Stuff insulator() const { return insulating; }
-  HALOCLINE_HD Real conductance(int d, Cell lower, Stuff below, Stuff above) const {
-    return static_cast<Real>(body_.conductance(d, lower, below, above));
+  HALOCLINE_HD Real conductance(Face face, Cell cell, Stuff own, Stuff other) const {
+    return static_cast<Real>(body_.conductance(face, cell, own, other));
   }
-  HALOCLINE_HD const PhaseValues& values(Index at, Stuff /*own*/) const {
-    return body_.phases[read_only(body_.phase + at)];
+  HALOCLINE_HD bool is_plain() const { return true; }
+
+  template <bool Fields>
+  HALOCLINE_HD Bulk<Real> bulk(Cell cell, Index at, Stuff /*own*/) const {
+    return Bulk<Real>::of(body_, cell, at, inertia_);
   }
-  HALOCLINE_HD double resistivity(Stuff own) const { return own; }
-  HALOCLINE_HD Real volume(Cell cell) const { return static_cast<Real>(halocline::volume(body_.grid.spacings(cell))); }
-  HALOCLINE_HD Real inv_volume(Cell cell) const { return reciprocal(volume(cell)); }
+
+  HALOCLINE_HD WallHeat<Real> walls(Cell cell, Index at, Stuff /*own*/, Real temperature) const {
+    return exact_wall_heat(body_, cell, at, temperature);
+  }
 
  private:
   const Conductor& body_;
-};
-
-/// What a cell has of its own, whatever its neighbours hold.
-template <class Real>
-struct Bulk {
-  Real source;
-  Real capacity;
-  Real inv_capacity;
-
-  template <class Medium, class Stuff>
-  HALOCLINE_HD static Bulk of(const Conductor& body, const Medium& medium, Cell cell, Index at, Stuff own) {
-    const PhaseValues& values = medium.values(at, own);
-    return {static_cast<Real>(body.source(at, values)) * medium.volume(cell),
-            static_cast<Real>(body.capacity(at, values)) * medium.volume(cell),
-            static_cast<Real>(body.inv_capacity(at, values)) * medium.inv_volume(cell)};
-  }
+  double inertia_ = body_.read_inertia();
 };
 
 /// By face of a cell.
 template <class Real>
 using Sides = std::array<Real, face_count>;
 
+/// `rises` are the neighbours' values less the cell's.
 template <class Real>
-HALOCLINE_HD CellHeat<Real> cell_heat(Index at, Real value, const Sides<Real>& neighbours,
-                                      const Sides<Real>& conductances, const WallHeat<Real>& walls,
-                                      const Bulk<Real>& bulk, Real volume, Real inertia) {
-  CellHeat<Real> cell{{at, value, 0, 0, walls.sink + inertia * bulk.capacity},
+HALOCLINE_HD CellHeat<Real> cell_heat(Index at, Real value, const Sides<Real>& rises, const Sides<Real>& conductances,
+                                      const WallHeat<Real>& walls, const Bulk<Real>& bulk) {
+  CellHeat<Real> cell{{at, value, conductances[0] * rises[0], conductances[0], walls.sink + bulk.hold},
                       walls,
-                      volume,
+                      bulk.volume,
                       bulk.source,
-                      inertia * bulk.capacity,
+                      bulk.hold,
                       bulk.inv_capacity};
-  unrolled<face_count>([&](auto n) {
-    cell.inflow += conductances[n] * (neighbours[n] - value);
-    cell.edges += conductances[n];
+  unrolled<face_count - 1>([&](auto n) {
+    cell.inflow += conductances[n + 1] * rises[n + 1];
+    cell.edges += conductances[n + 1];
   });
   return cell;
 }

@@ -65,9 +65,11 @@ struct Conductor {
   const double* capacities;  // null where the phases give them
   bool has_source_fields;
   std::array<Wall, face_count> walls;
+  bool has_varying_walls;  // along a face
   /// An implicit stage holds each cell to its start with this times its heat capacity. Null for none.
   const double* inertia;
 
+  HALOCLINE_HD double read_inertia() const { return inertia != nullptr ? *inertia : 0; }
   HALOCLINE_HD double resistivity(Index at) const {
     return resistivities != nullptr ? read_only(resistivities + at) : phases[read_only(phase + at)].resistivity;
   }
@@ -86,10 +88,11 @@ struct Conductor {
     return grid.axis[d].is_past_wall(i) || (grid.axis[d].cells == 1 && i != 0);
   }
 
-  /// Across the upper face of `lower`, between cells of the two resistivities.
-  HALOCLINE_HD double conductance(int d, Cell lower, double below, double above) const {
-    const double* width = grid.axis[d].width + lower[d];
-    return series_conductance(2 * face_area(grid.spacings(lower), d),
+  /// Across a face of a cell, from its resistivity and its neighbour's. Both cells get the same bits.
+  HALOCLINE_HD double conductance(Face face, Cell cell, double own, double other) const {
+    const double* width = grid.axis[face.axis].width + cell[face.axis] + face.end - 1;
+    const auto [below, above] = face.end == 0 ? std::pair{other, own} : std::pair{own, other};
+    return series_conductance(2 * face_area(grid.spacings(cell), face.axis),
                               std::fma(read_only(width), below, read_only(width + 1) * above));
   }
 
@@ -104,7 +107,7 @@ struct Conductor {
       const Index to = grid.offset(grid.source(next));
       const double other = resistivity(to);
       if (own == insulating || other == insulating) return;
-      visit(to, face.end == 0 ? conductance(face.axis, next, other, own) : conductance(face.axis, cell, own, other));
+      visit(to, conductance(face, cell, own, other));
     });
   }
 

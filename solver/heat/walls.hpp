@@ -23,7 +23,11 @@ class SolidWalls {
     });
   }
 
-  void describe(Conductor& body) const { body.walls = walls_; }
+  void describe(Conductor& body) const {
+    body.walls = walls_;
+    body.has_varying_walls =
+        std::ranges::any_of(walls_, [](const Wall& wall) { return wall.value.stride + wall.resistance.stride > 0; });
+  }
 
   /// `time` is in the back end's memory.
   void sample_formulas(const double* time) const {
