@@ -22,6 +22,7 @@ if(HALOCLINE_CUDA)
             gpu/flow_single.cu
             gpu/folded_matmul.cu
             gpu/gpu.cpp
+            gpu/graphs.cu
             gpu/heat.cu
             gpu/inventory.cpp
             gpu/matmul.cpp

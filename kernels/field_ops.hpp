@@ -53,6 +53,15 @@ struct KeepField {
   }
 };
 
+/// Copies one value, or clears it, in its turn among the kernels.
+template <class T>
+struct Assign {
+  T* to;
+  const T* from;
+
+  HALOCLINE_HD void operator()(Index /*item*/) const { *to = from != nullptr ? *from : T{}; }
+};
+
 /// What a probe finds in one of the cells around it.
 struct Reading {
   double value;

@@ -36,7 +36,7 @@ class RowCoefficients {
     if (!with_bulk) return;
     const auto look_up_bulk = [&]<bool Fields> {
       for (int i = 0; i < length_; ++i) {
-        const Bulk<Real> bulk = medium_.template bulk<Fields>({i, j, k}, start + i, medium_.field()[start + i]);
+        const Bulk<Real> bulk = medium_.template bulk<Fields>({i, j, k}, start + i, body_.phase[start + i]);
         source_[i] = bulk.source;
         inv_capacity_[i] = bulk.inv_capacity;
         hold_[i] = bulk.hold;

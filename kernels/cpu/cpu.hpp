@@ -21,6 +21,12 @@ class Cpu : public BackendAccounts {
   static std::shared_ptr<void> pin(std::span<std::byte> /*host*/) { return nullptr; }
   static void wait() {}
   static std::function<void()> record(std::function<void()> work) { return work; }
+  static std::function<void()> record_loop(const std::function<void()>& work, const int* goes_on,
+                                           bool /*communicates*/) {
+    return [=] {
+      for (work(); *goes_on != 0;) work();
+    };
+  }
   static std::string_view trace(const char* name) { return name; }
 };
 

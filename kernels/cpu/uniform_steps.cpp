@@ -71,7 +71,9 @@ class Wavefront {
 
 template <class Real>
 HALOCLINE_VECTORISED void march(const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range rows,
-                                Range planes) {
+                                Range planes, HeatContent* partials) {
+  const int length = step.axis[X].cells;
+  RowTallies<HeatContent> tallies(length);
   Wavefront<Real> front(step, steps, rows);
   for (int k = planes.begin - steps; k < planes.end + steps; ++k) {
     front.load(from, k);
@@ -79,20 +81,28 @@ HALOCLINE_VECTORISED void march(const UniformStep<Real>& step, int steps, const 
       const int plane = k - done;
       if (plane >= planes.begin - (steps - done) && !step.axis[Z].is_past_wall(plane)) front.advance(done, plane, to);
     }
+    if (partials == nullptr || k - steps < planes.begin) continue;
+    for (int j = rows.begin; j < rows.end; ++j) {
+      const Real* const row = to + (Index{k - steps} * step.axis[Y].cells + j) * length;
+      for (int i = 0; i < length; ++i) tallies.add(i, {{row[i] * step.volume}});
+    }
+    partials[k - steps - planes.begin] = tallies.take();
   }
 }
 
 }  // namespace
 
 template <class Real>
-void take_steps(Cpu& /*cpu*/, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes) {
+void take_steps(Cpu& /*cpu*/, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
+                HeatContent* totals) {
   constexpr int max_rows = 32;
   const int height = step.axis[Y].cells;
-  share_strips_among_threads(height, max_rows, planes, static_cast<NoTally*>(nullptr),
-                             [&](Range rows, Range part, NoTally*) { march(step, steps, from, to, rows, part); });
+  share_strips_among_threads(height, max_rows, planes, totals, [&](Range rows, Range part, HeatContent* partials) {
+    march(step, steps, from, to, rows, part, totals != nullptr ? partials : nullptr);
+  });
 }
 
-template void take_steps(Cpu&, const UniformStep<float>&, int, const float*, float*, Range);
-template void take_steps(Cpu&, const UniformStep<double>&, int, const double*, double*, Range);
+template void take_steps(Cpu&, const UniformStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Cpu&, const UniformStep<double>&, int, const double*, double*, Range, HeatContent*);
 
 }  // namespace halocline

@@ -58,12 +58,18 @@ class March {
   using Real = typename Op::Real;
   using Value = typename Op::Stored;
   using Stuff = typename Medium::Stuff;
-  using Loaded = decltype(std::declval<Op>().load(0));
   static constexpr int rows = Tile::rows;
+  static constexpr int planes_ahead = 3;  // of the one that is computed, on their way to the L2 cache
+  static constexpr bool is_graded = std::is_same_v<Stuff, double>;
 
   struct Sample {
     Value value;
     Stuff stuff;
+  };
+
+  struct Loaded {
+    decltype(std::declval<Op>().load(0)) of_op;
+    int phase;  // where the stuff is not that
   };
 
  public:
@@ -71,12 +77,18 @@ class March {
 
   __device__ March(const Conductor& body, const Medium& medium, const Value* field, const Op& op, int2 corner)
       : body_(body), medium_(medium), field_(field), op_(op), rim_pillar_(body, corner, rim_cell()) {
-    bool is_special = !medium.is_plain();
     unrolled<rows>([&](auto r) {
       pillars_[r] = {body, corner, {first_cell().x, first_cell().y + r}};
-      is_special |= !is_inside(r) || is_exposed(r);
+      if (threadIdx.x % rows == r) prefetched_ = pillars_[r].offset;
     });
-    is_special_ = __any_sync(~0U, is_special);
+    const int i = pillars_[0].i;
+    if (body.is_exposed(X, i)) x_wall_ = i == 0 ? 0 : 1;
+    at_south_wall_ = body.is_exposed(Y, pillars_[0].j) && pillars_[0].j == 0;
+    at_north_wall_ = body.is_exposed(Y, pillars_[rows - 1].j) && body.touches({Y, 1}, pillars_[rows - 1].j);
+    const bool has_odd_walls = body.has_varying_walls || body.grid.axis[X].cells == 1;
+    const bool is_special = !medium.is_plain() || !is_inside(rows - 1) ||
+                            (has_odd_walls && (x_wall_ >= 0 || at_south_wall_ || at_north_wall_));
+    is_special_ = __any_sync(~0U, is_special && is_inside(0));
   }
 
   /// By all threads.
@@ -84,8 +96,7 @@ class March {
     Sample below[rows];
     load(planes.begin - 1, below);
     load(planes.begin, here_);
-    load(planes.begin + 1, above_);
-    load_beside(planes.begin, loaded_);
+    load_rim(planes.begin);
     __syncthreads();
     unrolled<rows>([&](auto r) {
       down_[r] = face_of(r, planes.begin, {Z, 0}, here_[r], below[r]);
@@ -95,23 +106,18 @@ class March {
 #pragma unroll 1
     for (int k = planes.begin; k < planes.end; ++k) {
       Plane& plane = shared[k & 1];
+      load(k + 1, above_);
+      load_for_op(k);
       share(plane);
-      // These loads fly while this plane is computed.
-      Sample next[rows];
-      Loaded next_loaded[rows];
-      load(min(k + 2, planes.end), next);
-      load_beside(min(k + 1, planes.end - 1), next_loaded);
+      load_rim(min(k + 1, planes.end - 1));
+      if (k + planes_ahead <= planes.end) prefetch_plane(k + planes_ahead);
       __syncthreads();
       if (is_special_ || body_.touches({Z, 0}, k) || body_.touches({Z, 1}, k)) {
         compute<true>(k, plane, totals);
-      } else {
+      } else if (is_inside(0)) {
         compute<false>(k, plane, totals);
       }
-      unrolled<rows>([&](auto r) {
-        here_[r] = above_[r];
-        above_[r] = next[r];
-        loaded_[r] = next_loaded[r];
-      });
+      unrolled<rows>([&](auto r) { here_[r] = above_[r]; });
     }
   }
 
@@ -128,12 +134,10 @@ class March {
   __device__ static bool has_rim() { return threadIdx.x < Tile::rim_cells; }
   __device__ static int2 rim_cell() { return Tile::rim_cell(has_rim() ? threadIdx.x : 0); }
 
+  __device__ bool has_bulk() const { return Op::is_driven || body_.inertia != nullptr; }
   __device__ Cell cell_of(int r, int k) const { return {pillars_[0].i, pillars_[r].j, k}; }
   __device__ bool is_inside(int r) const {
     return pillars_[0].i < body_.grid.axis[X].cells && pillars_[r].j < body_.grid.axis[Y].cells;
-  }
-  __device__ bool is_exposed(int r) const {
-    return body_.is_exposed(X, pillars_[0].i) || body_.is_exposed(Y, pillars_[r].j);
   }
 
   __device__ void load(int k, Sample (&samples)[rows]) const {
@@ -145,12 +149,31 @@ class March {
     });
   }
 
-  /// The rim, and what the operation loads.
-  __device__ void load_beside(int k, Loaded (&loaded)[rows]) {
-    const Index start = body_.grid.plane_offset(k);
-    unrolled<rows>([&](auto r) { loaded[r] = op_.load(start + pillars_[r].offset); });
-    if (has_rim())
-      rim_ = {read_only(field_ + start + rim_pillar_.offset), read_only(medium_.field() + start + rim_pillar_.offset)};
+  __device__ void load_for_op(int k) {
+    unrolled<rows>([&](auto r) {
+      const Index at = body_.grid.plane_offset(k) + pillars_[r].offset;
+      loaded_[r] = {op_.load(at), is_graded && has_bulk() ? read_only(body_.phase + at) : 0};
+    });
+  }
+
+  __device__ void load_rim(int k) {
+    const Index at = body_.grid.plane_offset(k) + rim_pillar_.offset;
+    if (has_rim()) rim_ = {read_only(field_ + at), read_only(medium_.field() + at)};
+  }
+
+  /// Loads that registers could hold would hide too little of the latency. Each thread starts one of its rows toward
+  /// the L2 cache.
+  __device__ void prefetch_plane(int k) const {
+    const Index at = body_.grid.plane_offset(k) + prefetched_;
+    prefetch(field_ + at);
+    prefetch(medium_.field() + at);
+    // These are read a plane later.
+    const Index before = at - body_.grid.plane_size();
+    op_.prefetch(before);
+    if (!has_bulk()) return;
+    if (is_graded) prefetch(body_.phase + before);
+    if (body_.capacities != nullptr) prefetch(body_.capacities + before);
+    if (Op::is_driven && body_.source_fields != nullptr) prefetch(body_.source_fields + before);
   }
 
   __device__ void share(Plane& plane) {
@@ -169,7 +192,7 @@ class March {
             static_cast<Real>(other.value) - own.value};
   }
 
-  /// Most warps are all inside the grid and away from its walls, and take a path with no branch.
+  /// Most warps have whole threads inside the grid and plain walls at most, and take a path with no branch.
   template <bool Special>
   __device__ void compute(int k, const Plane& plane, typename Op::Totals& totals) {
     const auto beside = [&](int x, int y) {
@@ -189,13 +212,20 @@ class March {
         const Cell cell = cell_of(r, k);
         const Index at = start + pillars_[r].offset;
         WallHeat<Real> walls;
-        if (Special && (is_exposed(r) || body_.is_exposed(Z, k))) walls = medium_.walls(cell, at, own.stuff, own.value);
+        if (!Special) {
+          if (x_wall_ >= 0) walls = medium_.wall(X, x_wall_, cell, own.stuff, own.value);
+          if (r == 0 && at_south_wall_) walls.add(medium_.wall(Y, 0, cell, own.stuff, own.value));
+          if (r == rows - 1 && at_north_wall_) walls.add(medium_.wall(Y, 1, cell, own.stuff, own.value));
+        } else if (x_wall_ >= 0 || body_.is_exposed(Y, cell[Y]) || body_.is_exposed(Z, k)) {
+          walls = medium_.walls(cell, at, own.stuff, own.value);
+        }
         Bulk<Real> bulk{};
-        if (Op::is_driven || body_.inertia != nullptr) bulk = medium_.template bulk<Special>(cell, at, own.stuff);
+        if (has_bulk())
+          bulk = medium_.template bulk<Special>(cell, at, is_graded ? loaded_[r].phase : static_cast<int>(own.stuff));
         const Sides<Real> rises{west.rise, east.rise, south.rise, north.rise, down_[r].rise, up.rise};
         const Sides<Real> conductances{west.conductance,  east.conductance,     south.conductance,
                                        north.conductance, down_[r].conductance, up.conductance};
-        totals.add(op_(cell_heat<Real>(at, own.value, rises, conductances, walls, bulk), loaded_[r]));
+        totals.add(op_(cell_heat<Real>(at, own.value, rises, conductances, walls, bulk), loaded_[r].of_op));
       }
       south = north.reversed();
       down_[r] = up.reversed();
@@ -210,6 +240,10 @@ class March {
   Pillar pillars_[rows];
   int slot_ = opaque(Tile::slot(first_cell()));
   int rim_slot_ = opaque(Tile::slot(rim_cell()));
+  unsigned prefetched_;
+  int x_wall_ = -1;  // the end that the thread touches, if any
+  bool at_south_wall_;
+  bool at_north_wall_;
   bool is_special_;
   Sample rim_{};
   Sample here_[rows];
@@ -236,12 +270,6 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   leave_partial<Tile::threads>(totals, partials);
 }
 
-#ifndef PAIRED
-#define PAIRED 64, 4, 4, 2
-#endif
-#ifndef GRADED
-#define GRADED 64, 4, 2, 2
-#endif
 template <class Op>
 void conduct(Gpu& gpu, const Conductor& body, const typename Op::Stored* field, const Op& op, Range planes,
              typename Op::Totals* totals) {
@@ -261,8 +289,8 @@ void conduct(Gpu& gpu, const Conductor& body, const typename Op::Stored* field, 
     return is_paired ? conduct_with.template operator()<Flat, Paired>()
                      : conduct_with.template operator()<Flat, Graded>();
   }
-  is_paired ? conduct_with.template operator()<ConductionTile<PAIRED>, Paired>()
-            : conduct_with.template operator()<ConductionTile<GRADED>, Graded>();
+  is_paired ? conduct_with.template operator()<ConductionTile<32, 4, 4, 4>, Paired>()
+            : conduct_with.template operator()<ConductionTile<32, 4, 2, 4>, Graded>();
 }
 
 }  // namespace halocline

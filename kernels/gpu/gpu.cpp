@@ -46,22 +46,6 @@ std::shared_ptr<void> Gpu::pin(std::span<std::byte> host) {
 
 void Gpu::wait() { check(cudaStreamSynchronize(stream()), "finish the queued work"); }
 
-std::function<void()> Gpu::record(const std::function<void()>& work) {
-  Handle<cudaGraph_t, cudaGraphDestroy> graph;
-  // Thread-local, because NCCL's own threads keep calling CUDA meanwhile.
-  check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "begin a graph");
-  work();
-  check(cudaStreamEndCapture(stream(), graph.receiver()), "end a graph");
-
-  auto executable = std::make_shared<Handle<cudaGraphExec_t, cudaGraphExecDestroy>>();
-  check(cudaGraphInstantiateWithFlags(executable->receiver(), graph.get(), cudaGraphInstantiateFlagUseNodePriority),
-        "instantiate a graph");
-  return [this, executable, work] {
-    if (profile != nullptr) return work();
-    check(cudaGraphLaunch(executable->get(), stream()), "launch a graph");
-  };
-}
-
 Handle<const char*, Gpu::end_trace> Gpu::trace(const char* name) {
   nvtxRangePushA(name);
   return Handle<const char*, end_trace>(name);

@@ -37,6 +37,10 @@ class Gpu : public BackendAccounts {
   /// Captures what `work` queues as a CUDA graph, and returns the function that replays it.
   std::function<void()> record(const std::function<void()>& work);
 
+  /// The same for `do work(); while (*goes_on)`, with the flag in the GPU's memory. The graph does the looping itself
+  /// unless the work `communicates`, which NCCL cannot do inside a conditional node.
+  std::function<void()> record_loop(const std::function<void()>& work, const int* goes_on, bool communicates);
+
   static void end_trace(const char* name);
   /// An NVTX range that lasts as long as the result.
   static Handle<const char*, end_trace> trace(const char* name);
@@ -50,6 +54,8 @@ class Gpu : public BackendAccounts {
   std::shared_ptr<void> blas;
 
  private:
+  std::function<void()> replay_of(cudaGraph_t graph, const std::function<void()>& work);
+
   int multiprocessors_ = 0;
   int max_shared_bytes_ = 0;
   Stream stream_;

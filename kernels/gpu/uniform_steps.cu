@@ -20,10 +20,14 @@ struct Tiling {
 
   HALOCLINE_HD int stride() const { return size - 2 * margin; }
   HALOCLINE_HD int count() const { return std::max(1, ceil_div(cells - (wraps ? 0 : 2 * margin), stride())); }
-  __device__ int origin(int tile) const { return tile * stride() - (wraps ? margin : 0); }
+  /// The last tile ends at its wall, unless it is the first too.
+  __device__ int origin(int tile) const {
+    return wraps ? tile * stride() - margin : min(tile * stride(), max(cells - size, 0));
+  }
   /// The cells that a tile writes.
   __device__ Range kept(int tile) const {
-    return {tile == 0 ? 0 : origin(tile) + margin, tile == count() - 1 ? cells : origin(tile + 1) + margin};
+    const auto start = [&](int n) { return n == 0 ? 0 : n == count() ? cells : n * stride() + (wraps ? 0 : margin); };
+    return {start(tile), start(tile + 1)};
   }
 };
 
@@ -44,11 +48,37 @@ __device__ void each_cell(Visit visit) {
 template <class Real, class Shape>
 struct SharedPlanes {
   static constexpr int depth = 4;
+  /// Lanes take every 32nd cell of a row in global memory, at any alignment, and two in a row here.
+  using Band = Two<Real>[Shape::rows][lanes];
 
-  /// Planes on their way from global memory. Each thread has its own slots.
-  Real coming[depth][Shape::rows][2][lanes * Shape::bands];
+  /// Planes on their way in. One that has been taken carries a result out.
+  Band ring[depth][Shape::bands];
   /// [parity of the plane][step][band][its first or last row][lane]
   Two<Real> edge_rows[2][Shape::is_flat ? 1 : Shape::steps][Shape::bands][2][lanes];
+
+  __device__ Band& band(int k) { return ring[k & (depth - 1)][threadIdx.x / lanes]; }
+  __device__ Real& spread(int k, int row, int half) {
+    return reinterpret_cast<Real*>(band(k)[row])[half * lanes + threadIdx.x % lanes];
+  }
+};
+
+/// The wall of one axis that a thread's cells may touch.
+template <class Real>
+struct NearWall {
+  bool is_low;   // before its first cell
+  bool is_high;  // after its last
+  bool is_amid;  // of the tile, in a grid that is smaller
+  Real mirror;
+  Real offset;
+
+  __device__ NearWall(const UniformStep<Real>& step, int d, int first, int count, int tile_size)
+      : is_low(!step.axis[d].wraps() && first == 0),
+        is_high(!step.axis[d].wraps() && first + count == step.axis[d].cells && !is_low),
+        is_amid(!step.axis[d].wraps() && step.axis[d].cells < tile_size),
+        mirror(step.mirror[2 * d + (is_low ? 0 : 1)]),
+        offset(step.offset[2 * d + (is_low ? 0 : 1)]) {}
+
+  __device__ Real behind(Real inner) const { return fma(mirror, inner, offset); }
 };
 
 /// What a thread holds of each step: the latest plane that the step reads, and its start on the plane below.
@@ -61,29 +91,29 @@ class Pipeline {
   __device__ Pipeline(const UniformStep<Real>& step, SharedPlanes<Real, Shape>& shared, int x, int y)
       : step_(step), shared_(shared), x_(x), y_(y) {}
 
-  /// Takes plane k, and calls write(row, column, value) with plane k - steps, that many steps later.
-  template <class Write>
-  __device__ void advance(int k, Write write) {
+  /// Takes plane k from the ring, and leaves in its place plane k - steps, that many steps later.
+  __device__ void advance(int k) {
     const Ends& z = step_.axis[Z];
-    at_x_wall_ || at_y_wall_ || z.is_below_wall(k - Shape::steps - 1) || z.is_above_wall(k) ? advance<true>(k, write)
-                                                                                            : advance<false>(k, write);
+    const bool is_rare =
+        x_wall_.is_amid || y_wall_.is_amid || z.is_below_wall(k - Shape::steps - 1) || z.is_above_wall(k);
+    is_rare ? advance<true>(k) : advance<false>(k);
   }
 
  private:
-  template <bool NearWall, class Write>
-  __device__ void advance(int k, Write write) {
+  template <bool Rare>
+  __device__ void advance(int k) {
+    auto& band = shared_.band(k);
     Unfinished before[rows][2]{};
     unrolled<Shape::steps>([&](auto s) {
       Unfinished unfinished[rows][2];
-      go_on<NearWall>(s, k, unfinished);
+      go_on<Rare>(s, k, unfinished);
       // The step before finishes straight into these registers, which this step has just done with.
       each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(own_[s][r][c]); });
-      if (NearWall && step_.axis[Z].is_above_wall(k - s)) {
+      if (Rare && step_.axis[Z].is_above_wall(k - s)) {
         each_cell<Shape>([&](int r, int c) { own_[s][r][c] = step_.behind({Z, 1}, own_[s][r][c]); });
       } else {
         each_cell<Shape>([&](int r, int c) {
-          own_[s][r][c] = s == 0 ? shared_.coming[k & (shared_.depth - 1)][r][c][threadIdx.x]
-                                 : step_.finish(before[r][c], own_[s == 0 ? 0 : s - 1][r][c]);
+          own_[s][r][c] = s == 0 ? part(band[r][lane_], c) : step_.finish(before[r][c], own_[s == 0 ? 0 : s - 1][r][c]);
         });
       }
       each_cell<Shape>([&](int r, int c) { before[r][c] = unfinished[r][c]; });
@@ -92,10 +122,11 @@ class Pipeline {
         shared_.edge_rows[k & 1][s][band_][1][lane_] = {own_[s][rows - 1][0], own_[s][rows - 1][1]};
       }
     });
-    each_cell<Shape>([&](int r, int c) { write(r, c, step_.finish(before[r][c], own_[Shape::steps - 1][r][c])); });
+    each_cell<Shape>(
+        [&](int r, int c) { part(band[r][lane_], c) = step_.finish(before[r][c], own_[Shape::steps - 1][r][c]); });
   }
 
-  template <bool NearWall>
+  template <bool Rare>
   __device__ void go_on(int s, int k, Unfinished (&unfinished)[rows][2]) {
     // The thread's cells inside a rim.
     Two<Real> south{};
@@ -103,11 +134,7 @@ class Pipeline {
     Real west[rows];
     Real east[rows];
     const auto cell = [&](int r, int c) -> Real& {
-      Two<Real>& row = r < 0 ? south : north;
-      return r < 0 || r == rows ? (c == 0 ? row.first : row.second)
-             : c < 0            ? west[r]
-             : c == 2           ? east[r]
-                                : own_[s][r][c];
+      return r < 0 || r == rows ? part(r < 0 ? south : north, c) : c < 0 ? west[r] : c == 2 ? east[r] : own_[s][r][c];
     };
     if constexpr (!Shape::is_flat) {
       const auto& edges = shared_.edge_rows[~k & 1][s];
@@ -119,20 +146,25 @@ class Pipeline {
       east[r] = __shfl_down_sync(~0U, own_[s][r][0], 1);
     });
 
-    // A tile starts at a low wall, so only a thread's first cells can touch one.
-    if (NearWall && at_x_wall_) {
+    unrolled<rows>([&](auto r) {
+      if (x_wall_.is_low) west[r] = x_wall_.behind(cell(r, 0));
+      if (x_wall_.is_high) east[r] = x_wall_.behind(cell(r, 1));
+    });
+    unrolled<Shape::is_flat ? 0 : 2>([&](auto c) {
+      if (y_wall_.is_low) cell(-1, c) = y_wall_.behind(cell(0, c));
+      if (y_wall_.is_high) cell(rows, c) = y_wall_.behind(cell(rows - 1, c));
+    });
+    if (Rare && x_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (c == 0 && x_ == 0) cell(r, -1) = step_.behind({X, 0}, cell(r, 0));
         if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = step_.behind({X, 1}, cell(r, c));
       });
     }
-    if (NearWall && at_y_wall_) {
+    if (Rare && y_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (r == 0 && y_ == 0) cell(-1, c) = step_.behind({Y, 0}, cell(0, c));
         if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = step_.behind({Y, 1}, cell(r, c));
       });
     }
-    if (NearWall && step_.axis[Z].is_below_wall(k - s - 2)) {
+    if (Rare && step_.axis[Z].is_below_wall(k - s - 2)) {
       each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(step_.behind({Z, 0}, cell(r, c))); });
     }
     each_cell<Shape>([&](int r, int c) {
@@ -141,10 +173,7 @@ class Pipeline {
     });
   }
 
-  /// For the whole warp.
-  __device__ bool is_at_wall(int d, int first, int count) const {
-    return __any_sync(~0U, step_.axis[d].is_below_wall(first - 1) || step_.axis[d].is_above_wall(first + count));
-  }
+  __device__ static Real& part(Two<Real>& two, int c) { return c == 0 ? two.first : two.second; }
 
   const UniformStep<Real>& step_;
   SharedPlanes<Real, Shape>& shared_;
@@ -152,29 +181,29 @@ class Pipeline {
   int y_;
   int lane_ = threadIdx.x % lanes;
   int band_ = threadIdx.x / lanes;
-  bool at_x_wall_ = is_at_wall(X, x_, 2);
-  bool at_y_wall_ = is_at_wall(Y, y_, rows);
+  NearWall<Real> x_wall_{step_, X, x_, 2, tile_width};
+  NearWall<Real> y_wall_{step_, Y, y_, rows, rows* Shape::bands};
   Real own_[Shape::steps][rows][2]{};
   Real begun_[Shape::steps][rows][2]{};
 };
 
+/// Returns the sum of what the thread has written.
 template <class Real, class Shape>
-__global__ void __launch_bounds__(lanes* Shape::bands, 1)
-    march_steps(const __grid_constant__ UniformStep<Real> step, const Real* from, Real* to, Tiling along_x,
-                Tiling along_y, Tasks tasks) {
-  extern __shared__ double2 memory[];
-  auto& shared = *reinterpret_cast<SharedPlanes<Real, Shape>*>(memory);
+__device__ double march(const UniformStep<Real>& step, const Real* from, Real* to, Tiling along_x, Tiling along_y,
+                        Tasks tasks, int task, SharedPlanes<Real, Shape>& shared) {
   const auto& axis = step.axis;
-  const Range planes = tasks.planes_of(blockIdx.x);
-  const int2 tile{tasks.tile_of(blockIdx.x) % along_x.count(), tasks.tile_of(blockIdx.x) / along_x.count()};
-  const int x = along_x.origin(tile.x) + 2 * (threadIdx.x % lanes);
+  const Range planes = tasks.planes_of(task);
+  const int2 tile{tasks.tile_of(task) % along_x.count(), tasks.tile_of(task) / along_x.count()};
+  const int lane = threadIdx.x % lanes;
+  const int x = along_x.origin(tile.x);
   const int y = along_y.origin(tile.y) + Shape::rows * (threadIdx.x / lanes);
   const Index plane_size = Index{axis[X].cells} * axis[Y].cells;
-  int offsets[Shape::rows][2];
+  unsigned offsets[Shape::rows][2];
   unsigned kept = 0;
-  each_cell<Shape>([&](int r, int c) {
-    offsets[r][c] = axis[Y].distant_source(y + r) * axis[X].cells + axis[X].distant_source(x + c);
-    if (along_x.kept(tile.x).contains(x + c) && along_y.kept(tile.y).contains(y + r)) kept |= 1U << (2 * r + c);
+  each_cell<Shape>([&](int r, int half) {
+    const int i = x + half * lanes + lane;
+    offsets[r][half] = axis[Y].distant_source(y + r) * axis[X].cells + axis[X].distant_source(i);
+    if (along_x.kept(tile.x).contains(i) && along_y.kept(tile.y).contains(y + r)) kept |= 1U << (2 * r + half);
   });
 
   const int first = axis[Z].wraps() ? planes.begin - Shape::steps : axis[Z].distant_source(planes.begin - Shape::steps);
@@ -183,9 +212,8 @@ __global__ void __launch_bounds__(lanes* Shape::bands, 1)
   const auto fetch = [&](int k) {
     if (k < end && !axis[Z].is_above_wall(k)) {
       const Real* const plane = opaque(from + source * plane_size);
-      each_cell<Shape>([&](int r, int c) {
-        __pipeline_memcpy_async(&shared.coming[k & (shared.depth - 1)][r][c][threadIdx.x], plane + offsets[r][c],
-                                sizeof(Real));
+      each_cell<Shape>([&](int r, int half) {
+        __pipeline_memcpy_async(&shared.spread(k, r, half), plane + offsets[r][half], sizeof(Real));
       });
       source = axis[Z].wraps() && source + 1 == axis[Z].cells ? 0 : source + 1;
     }
@@ -193,46 +221,72 @@ __global__ void __launch_bounds__(lanes* Shape::bands, 1)
   };
   for (int k = first; k < first + shared.depth - 1; ++k) fetch(k);
 
-  Pipeline<Real, Shape> pipeline(step, shared, x, y);
+  Pipeline<Real, Shape> pipeline(step, shared, x + 2 * lane, y);
+  double sum = 0;
 #pragma unroll 1
   for (int k = first; k < end; ++k) {
     fetch(k + shared.depth - 1);
     __pipeline_wait_prior(shared.depth - 1);
+    __syncthreads();
+    pipeline.advance(k);
+    __syncwarp();
     Real* const plane = opaque(to + (k - Shape::steps) * plane_size);
     const unsigned written = k - Shape::steps >= planes.begin ? kept : 0;
-    pipeline.advance(k, [&](int r, int c, Real value) {
-      if (written >> (2 * r + c) & 1) __stwb(plane + offsets[r][c], value);
+    each_cell<Shape>([&](int r, int half) {
+      const Real value = shared.spread(k, r, half);
+      if ((written >> (2 * r + half) & 1) == 0) return;
+      __stwb(plane + offsets[r][half], value);
+      sum += value;
     });
-    if (!Shape::is_flat) __syncthreads();
   }
+  return sum;
 }
 
+template <class Real, class Shape>
+__global__ void __launch_bounds__(lanes* Shape::bands, 1)
+    march_steps(const __grid_constant__ UniformStep<Real> step, const Real* from, Real* to, Tiling along_x,
+                Tiling along_y, Tasks tasks, HeatContent* partials) {
+  extern __shared__ double2 memory[];
+  auto& shared = *reinterpret_cast<SharedPlanes<Real, Shape>*>(memory);
+  double sum = 0;
+  for (int task = blockIdx.x; task < tasks.count(); task += gridDim.x) {
+    sum += march(step, from, to, along_x, along_y, tasks, task, shared);
+    __syncthreads();
+  }
+  leave_partial<lanes * Shape::bands>(HeatContent{{sum * step.volume}}, partials);
+}
+
+/// The tasks are the same for any number of steps, and so is the order of the sum.
 template <class Shape, class Real>
-void march_with(Gpu& gpu, const UniformStep<Real>& step, const Real* from, Real* to, Range planes) {
-  const Tiling along_x{step.axis[X].cells, tile_width, Shape::steps, step.axis[X].wraps()};
-  const Tiling along_y{step.axis[Y].cells, Shape::rows * Shape::bands, Shape::is_flat ? 0 : Shape::steps,
+void march_with(Gpu& gpu, const UniformStep<Real>& step, const Real* from, Real* to, Range planes,
+                HeatContent* totals) {
+  constexpr int margin = max_steps_per_pass;
+  const Tiling along_x{step.axis[X].cells, tile_width, margin, step.axis[X].wraps()};
+  const Tiling along_y{step.axis[Y].cells, Shape::rows * Shape::bands, Shape::is_flat ? 0 : margin,
                        step.axis[Y].wraps()};
-  const int resident_blocks = Shape::is_flat ? 24 : 1;
+  const int resident_blocks = Shape::is_flat ? 16 : 1;
   const Tasks tasks(along_x.count() * along_y.count(), planes, std::min(planes.size(), 256), resident_blocks,
-                    2 * Shape::steps + 2);
-  launch(gpu, march_steps<Real, Shape>, {tasks.count(), lanes * Shape::bands, sizeof(SharedPlanes<Real, Shape>)}, step,
-         from, to, along_x, along_y, tasks);
+                    2 * margin + 2);
+  launch_tallying(gpu, march_steps<Real, Shape>,
+                  {tasks.count(), lanes * Shape::bands, sizeof(SharedPlanes<Real, Shape>)}, totals, step, from, to,
+                  along_x, along_y, tasks);
 }
 
 }  // namespace
 
 template <class Real>
-void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes) {
+void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
+                HeatContent* totals) {
   if (planes.size() == 0) return;
   unrolled<max_steps_per_pass>([&](auto n) {
     constexpr int count = decltype(n)::value + 1;
     if (count != steps) return;
-    step.is_flat() ? march_with<Shape<count, 1, 1>>(gpu, step, from, to, planes)
-                   : march_with<Shape<count, 4, sizeof(Real) == 8 ? 8 : 16>>(gpu, step, from, to, planes);
+    step.is_flat() ? march_with<Shape<count, 1, 1>>(gpu, step, from, to, planes, totals)
+                   : march_with<Shape<count, 4, sizeof(Real) == 8 ? 8 : 16>>(gpu, step, from, to, planes, totals);
   });
 }
 
-template void take_steps(Gpu&, const UniformStep<float>&, int, const float*, float*, Range);
-template void take_steps(Gpu&, const UniformStep<double>&, int, const double*, double*, Range);
+template void take_steps(Gpu&, const UniformStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Gpu&, const UniformStep<double>&, int, const double*, double*, Range, HeatContent*);
 
 }  // namespace halocline

@@ -40,6 +40,9 @@ struct Residual {
   double resistivity = 0;  // for the direct solver
 
   HALOCLINE_HD double load(Index at) const { return other != nullptr ? read_only(other + at) : 0; }
+  HALOCLINE_HD void prefetch(Index at) const {
+    if (other != nullptr) halocline::prefetch(other + at);
+  }
 
   HALOCLINE_HD Totals operator()(const CellHeat<double>& cell, double loaded) const {
     const double stored = cell.hold > 0 ? cell.hold * (loaded - cell.value) : -(loaded + excess) * cell.volume;

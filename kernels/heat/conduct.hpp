@@ -18,7 +18,8 @@ struct CellHeat : Junction<Real> {
 };
 
 /// Calls op(cell, op.load(offset)) in every cell of `planes`, with a CellHeat<Op::Real> for the values of `field`. A
-/// GPU issues the load early. The sweep reads the field and the load one plane to either side of the range.
+/// GPU issues the load early, and op.prefetch(offset) earlier still. The sweep reads the field and the load one plane
+/// to either side of the range.
 template <class Op>
 void conduct(Cpu& cpu, const Conductor& body, const typename Op::Stored* field, const Op& op, Range planes,
              typename Op::Totals* totals);
@@ -39,10 +40,9 @@ struct alignas(16) Bulk {
             static_cast<Real>(inertia * capacity * volume), static_cast<Real>(volume)};
   }
 
-  HALOCLINE_HD static Bulk of(const Conductor& body, Cell cell, Index at, double inertia) {
-    const PhaseValues& values = body.phases[read_only(body.phase + at)];
-    return of(body.source(at, values), body.capacity(at, values), body.inv_capacity(at, values), inertia,
-              halocline::volume(body.grid.spacings(cell)));
+  HALOCLINE_HD static Bulk of(const Conductor& body, const PhaseValues& values, Index at, double inertia,
+                              double volume) {
+    return of(body.source(at, values), body.capacity(at, values), body.inv_capacity(at, values), inertia, volume);
   }
 };
 
@@ -109,15 +109,20 @@ class PairedMedium {
   }
 
   /// Whether `bulk` may be called without `Fields`.
-  HALOCLINE_HD bool is_plain() const { return !body_.has_source_fields && body_.capacities == nullptr; }
+  HALOCLINE_HD bool is_plain() const { return body_.source_fields == nullptr && body_.capacities == nullptr; }
 
   template <bool Fields>
-  HALOCLINE_HD Bulk<Real> bulk(Cell /*cell*/, Index at, Stuff own) const {
+  HALOCLINE_HD Bulk<Real> bulk(Cell /*cell*/, Index at, int own) const {
     Bulk<Real> bulk = tables_.bulks[own];
     if (!Fields || is_plain()) return bulk;
-    const PhaseValues& values = body_.phases[own];
-    return Bulk<Real>::of(body_.source(at, values), body_.capacity(at, values), body_.inv_capacity(at, values),
-                          body_.read_inertia(), bulk.volume);
+    return Bulk<Real>::of(body_, body_.phases[own], at, body_.read_inertia(), bulk.volume);
+  }
+
+  /// Unless the walls vary.
+  HALOCLINE_HD WallHeat<Real> wall(int d, int end, Cell /*cell*/, Stuff own, Real temperature) const {
+    const auto [sink, level, flux] = tables_.walls[2 * d + end][own];
+    const Real inflow = sink * (level - temperature) + flux;
+    return {sink, inflow, std::abs(inflow)};
   }
 
   HALOCLINE_HD WallHeat<Real> walls(Cell cell, Index at, Stuff own, Real temperature) const {
@@ -125,9 +130,7 @@ class PairedMedium {
     WallHeat<Real> all;
     unrolled<face_count>([&](auto n) {
       if (!body_.touches({n / 2, n % 2}, cell[n / 2])) return;
-      const auto [sink, level, flux] = tables_.walls[n][own];
-      const Real inflow = sink * (level - temperature) + flux;
-      all = {all.sink + sink, all.inflow + inflow, all.gross + std::abs(inflow)};
+      all.add(wall(n / 2, n % 2, cell, own, temperature));
     });
     return all;
   }
@@ -145,10 +148,26 @@ class GradedMedium {
   using Stuff = double;
 
   struct Tables {
-    HALOCLINE_HD void load(const Conductor& /*body*/, int /*thread*/, int /*threads*/) {}
+    struct Outside {
+      double resistance;
+      double level;
+      double flux;
+    };
+
+    std::array<PhaseValues, Conductor::max_phases> phases;
+    std::array<Outside, face_count> walls;  // unless they vary
+
+    HALOCLINE_HD void load(const Conductor& body, int thread, int threads) {
+      for (int id = thread; id < body.phase_count; id += threads) phases[id] = body.phases[id];
+      for (int n = thread; n < face_count && !body.has_varying_walls; n += threads) {
+        const Wall& wall = body.walls[n];
+        walls[n] = wall.kind == Wall::level ? Outside{wall.resistance[0], wall.value[0], 0}
+                                            : Outside{insulating, 0, wall.kind == Wall::flux ? wall.value[0] : 0};
+      }
+    }
   };
 
-  HALOCLINE_HD GradedMedium(const Conductor& body, const Tables& /*tables*/) : body_(body) {}
+  HALOCLINE_HD GradedMedium(const Conductor& body, const Tables& tables) : body_(body), tables_(tables) {}
 
   HALOCLINE_HD const Stored* field() const { return body_.resistivities; }
   HALOCLINE_HD Stuff insulator() const { return insulating; }
@@ -158,8 +177,15 @@ class GradedMedium {
   HALOCLINE_HD bool is_plain() const { return true; }
 
   template <bool Fields>
-  HALOCLINE_HD Bulk<Real> bulk(Cell cell, Index at, Stuff /*own*/) const {
-    return Bulk<Real>::of(body_, cell, at, inertia_);
+  HALOCLINE_HD Bulk<Real> bulk(Cell cell, Index at, int phase) const {
+    return Bulk<Real>::of(body_, tables_.phases[phase], at, inertia_, volume(body_.grid.spacings(cell)));
+  }
+
+  /// Unless the walls vary.
+  HALOCLINE_HD WallHeat<Real> wall(int d, int end, Cell cell, Stuff own, Real temperature) const {
+    const auto [resistance, level, flux] = tables_.walls[2 * d + end];
+    return heat_through(body_.grid.spacings(cell), d, own, resistance, level - temperature, flux)
+        .template rounded<Real>();
   }
 
   HALOCLINE_HD WallHeat<Real> walls(Cell cell, Index at, Stuff /*own*/, Real temperature) const {
@@ -168,6 +194,7 @@ class GradedMedium {
 
  private:
   const Conductor& body_;
+  const Tables& tables_;
   double inertia_ = body_.read_inertia();
 };
 

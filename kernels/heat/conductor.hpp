@@ -44,6 +44,15 @@ struct WallHeat {
   Real sink = 0;  // the conductance to the temperatures outside
   Real inflow = 0;
   Real gross = 0;  // the sum of the magnitudes
+
+  HALOCLINE_HD void add(const WallHeat& other) {
+    *this = {sink + other.sink, inflow + other.inflow, gross + other.gross};
+  }
+
+  template <class Other>
+  HALOCLINE_HD WallHeat<Other> rounded() const {
+    return {static_cast<Other>(sink), static_cast<Other>(inflow), static_cast<Other>(gross)};
+  }
 };
 
 /// The conductance between two cells in series: their conductivities' harmonic mean, weighted by their widths.
@@ -51,7 +60,17 @@ HALOCLINE_HD double series_conductance(double area, double resistance) {
   return resistance < insulating ? area * reciprocal(resistance) : 0;
 }
 
+/// Through one face of a cell, from a temperature that is higher by `rise` and from a flux. An insulator takes neither.
+HALOCLINE_HD WallHeat<double> heat_through(const Spacings<double>& h, int axis, double resistivity, double resistance,
+                                           double rise, double flux) {
+  const double area = face_area(h, axis);
+  const double sink = series_conductance(area, h[axis].width / 2 * resistivity + resistance);
+  const double inflow = resistivity < insulating ? sink * rise + area * flux : 0;
+  return {sink, inflow, std::abs(inflow)};
+}
+
 struct Conductor {
+  static constexpr int max_phases = 255;
   /// With this many phases at most, constant on a uniform grid, conductances come from a table of their pairs.
   static constexpr int max_paired_phases = 15;
 
@@ -62,8 +81,8 @@ struct Conductor {
   // One or the other. The table is [axis][phase][phase], and has one more phase, which insulates.
   const double* pair_conductances;
   const double* resistivities;
-  const double* capacities;  // null where the phases give them
-  bool has_source_fields;
+  const double* capacities;     // null where the phases give them
+  const double* source_fields;  // the first of them, or null
   std::array<Wall, face_count> walls;
   bool has_varying_walls;  // along a face
   /// An implicit stage holds each cell to its start with this times its heat capacity. Null for none.
@@ -80,7 +99,8 @@ struct Conductor {
     return capacities != nullptr ? reciprocal(read_only(capacities + at)) : values.inv_capacity;
   }
   HALOCLINE_HD double source(Index at, const PhaseValues& values) const {
-    return has_source_fields && values.source_field != nullptr ? read_only(values.source_field + at) : values.source;
+    return source_fields != nullptr && values.source_field != nullptr ? read_only(values.source_field + at)
+                                                                      : values.source;
   }
 
   /// Whether cell i of an axis conducts nothing to the slab: it is behind a wall, or the image of a lone cell.
@@ -119,17 +139,13 @@ struct Conductor {
     return is_open({d, 0}) || is_open({d, 1});
   }
 
-  /// An insulator takes no heat, not even a given flux.
   HALOCLINE_HD WallHeat<double> wall_heat(Face face, Cell cell, double cell_resistivity, double temperature) const {
     const Wall& wall = walls[face.index()];
-    if (wall.kind == Wall::closed || cell_resistivity == insulating) return {};
-    const Spacings<double> h = grid.spacings(cell);
-    const double area = face_area(h, face.axis);
+    if (wall.kind == Wall::closed) return {};
     const Index point = grid.face_point(face.axis, cell);
-    if (wall.kind == Wall::flux) return {0, area * wall.value[point], std::abs(area * wall.value[point])};
-    const double sink = series_conductance(area, h[face.axis].width / 2 * cell_resistivity + wall.resistance[point]);
-    const double inflow = sink * (wall.value[point] - temperature);
-    return {sink, inflow, std::abs(inflow)};
+    const bool is_flux = wall.kind == Wall::flux;
+    return heat_through(grid.spacings(cell), face.axis, cell_resistivity, is_flux ? insulating : wall.resistance[point],
+                        wall.value[point] - temperature, is_flux ? wall.value[point] : 0);
   }
 
   /// Through all the faces that a cell touches.
@@ -138,11 +154,9 @@ struct Conductor {
     WallHeat<double> all;
     unrolled<face_count>([&](auto n) {
       constexpr Face face{n / 2, n % 2};
-      if (!touches(face, cell[face.axis])) return;
-      const WallHeat<double> one = wall_heat(face, cell, cell_resistivity, temperature);
-      all = {all.sink + one.sink, all.inflow + one.inflow, all.gross + one.gross};
+      if (touches(face, cell[face.axis])) all.add(wall_heat(face, cell, cell_resistivity, temperature));
     });
-    return {static_cast<Real>(all.sink), static_cast<Real>(all.inflow), static_cast<Real>(all.gross)};
+    return all.rounded<Real>();
   }
 
   /// The temperature on a face, beside a cell that conducts.

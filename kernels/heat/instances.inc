@@ -20,6 +20,7 @@ HALOCLINE_TALLY(MeasureWall<float>);
 HALOCLINE_TALLY(MeasureWall<double>);
 HALOCLINE_ITEMS(ReadCells<SolidReader<float>>);
 HALOCLINE_ITEMS(ReadCells<SolidReader<double>>);
+HALOCLINE_ITEMS(Assign<Tally<1, 0>>);
 HALOCLINE_ITEMS(Tick);
 HALOCLINE_ITEMS(StartStage);
 HALOCLINE_ITEMS(BeginSolve);

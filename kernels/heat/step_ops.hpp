@@ -55,17 +55,19 @@ template <class Value>
 struct EulerStep {
   using Stored = Value;
   using Real = Value;
-  using Totals = NoTally;
+  using Totals = Tally<1, 0>;  // the volume integral of the result
   static constexpr bool is_driven = true;
 
   const double* dt;
   Real* out;
 
   HALOCLINE_HD Real load(Index /*at*/) const { return static_cast<Real>(read_only(dt)); }
+  HALOCLINE_HD void prefetch(Index /*at*/) const {}
 
   HALOCLINE_HD Totals operator()(const CellHeat<Real>& cell, Real step) const {
-    out[cell.at] = cell.value + step * cell.inv_capacity * (cell.inflow + cell.walls.inflow + cell.source);
-    return {};
+    const Real next = cell.value + step * cell.inv_capacity * (cell.inflow + cell.walls.inflow + cell.source);
+    out[cell.at] = next;
+    return {{next * cell.volume}};
   }
 };
 

@@ -4,10 +4,14 @@
 #include <cmath>
 
 #include "kernels/grid_view.hpp"
+#include "kernels/tally.hpp"
 
 namespace halocline {
 
-inline constexpr int max_steps_per_pass = 5;
+inline constexpr int max_steps_per_pass = 4;
+
+/// The volume integral of the temperature.
+using HeatContent = Tally<1, 0>;
 
 /// One forward Euler step. It is spelled with fma, so that no bit depends on how the steps are grouped into passes.
 /// It comes in three parts, as a march through z meets the plane below a cell, its own, and the one above.
@@ -22,6 +26,7 @@ struct UniformStep {
   Real heating;  // by the source
   std::array<Real, face_count> mirror;
   std::array<Real, face_count> offset;
+  double volume;  // of a cell
 
   struct Unfinished {
     Real own;
@@ -49,10 +54,13 @@ struct UniformStep {
   }
 };
 
-/// Writes `planes` of `to`, and reads `from` as many planes to either side as there are steps.
+/// Writes `planes` of `to`, and reads `from` as many planes to either side as there are steps. The integral of what it
+/// writes rides along, as in kernels/loops.hpp.
 template <class Real>
-void take_steps(Cpu& cpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes);
+void take_steps(Cpu& cpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
+                HeatContent* totals);
 template <class Real>
-void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes);
+void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
+                HeatContent* totals);
 
 }  // namespace halocline

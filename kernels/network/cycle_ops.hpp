@@ -18,6 +18,7 @@ struct OnRightHandSide {
   float* out;
 
   HALOCLINE_HD float load(Index at) const { return rhs[at]; }
+  HALOCLINE_HD void prefetch(Index at) const { halocline::prefetch(rhs + at); }
 };
 
 /// A Jacobi sweep of weight w has the factors 1, w and w. A node with no edge gets its exact value.
@@ -115,6 +116,10 @@ struct MeasureProposal {
   const Direction* direction;
 
   HALOCLINE_HD Loaded load(Index at) const { return {read_only(rhs + at), read_only(direction + at)}; }
+  HALOCLINE_HD void prefetch(Index at) const {
+    halocline::prefetch(rhs + at);
+    halocline::prefetch(direction + at);
+  }
 
   HALOCLINE_HD Totals operator()(const Junction<double>& node, Loaded loaded) const {
     const double product = -node.net_inflow();

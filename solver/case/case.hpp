@@ -39,8 +39,6 @@ struct Phase {
 };
 
 struct Solid {
-  static constexpr std::size_t max_phases = 255;
-
   std::vector<Phase> phases;  // of which the last that applies wins
   std::string image;          // its location, or empty
   double tolerance = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernels/heat/conductor.hpp"
 #include "solver/case/domain.hpp"
 
 namespace halocline {
@@ -64,7 +65,8 @@ Solid read_solid(const Node& root, const Case& setup) {
   const auto list = root.find("phase");
   if (list && !list->is_list()) list->must_be("a list of tables, each headed [[phase]]");
   const std::vector<Node> tables = list ? list->items() : std::vector<Node>{};
-  if (tables.size() >= Solid::max_phases) list->fail(fmt::format("may have {} entries at most", Solid::max_phases - 1));
+  if (tables.size() >= Conductor::max_phases)
+    list->fail(fmt::format("may have {} entries at most", Conductor::max_phases - 1));
 
   const Node material = root.section("material").with_keys({"conductivity", "heat_capacity", "source"});
   std::optional<Phase> background;

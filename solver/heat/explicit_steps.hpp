@@ -16,7 +16,10 @@ class ExplicitSteps final : public HeatSteps<Backend, Real> {
     const Case& setup = solid.setup;
     for (const Phase& phase : setup.solid->phases) lookahead_.watch(phase.source, std::nullopt);
     for (const Face face : setup.grid.faces()) lookahead_.watch(setup.condition(face).values[Temperature], face);
-    for (const int from : {0, 1}) replay_[from] = solid.backend.record([this, from] { step(from); });
+    for (const int from : {0, 1}) {
+      replay_[from] = solid.backend.record([this, from] { step(from, nullptr); });
+      replay_last_[from] = solid.backend.record([this, from] { step(from, this->clear_content()); });
+    }
   }
 
   void begin(Clock clock) override {
@@ -25,11 +28,12 @@ class ExplicitSteps final : public HeatSteps<Backend, Real> {
   }
 
   void advance(int steps) override {
-    for (int n = 0; n < steps; ++n, current_ = 1 - current_) replay_[current_]();
+    for (int n = 0; n < steps; ++n, current_ = 1 - current_) (n + 1 < steps ? replay_ : replay_last_)[current_]();
+    this->has_content_ |= steps > 0;
   }
 
  private:
-  void step(int from) {
+  void step(int from, HeatContent* content) {
     HeatControl* const control = solid_.control;
     lookahead_.limit_step(rule_);
     for_each(solid_.backend, 1, Tick{control, rule_, this->rate_});
@@ -37,12 +41,13 @@ class ExplicitSteps final : public HeatSteps<Backend, Real> {
     // A source owes nothing to the temperature, so the midpoint rule is free.
     solid_.material.sample_sources(&control->middle);
     in_phase(solid_.backend, "step", [&] {
-      solid_.conduct(fields_[from], EulerStep<Real>{&control->clock.dt, fields_[1 - from]});
+      solid_.conduct(fields_[from], EulerStep<Real>{&control->clock.dt, fields_[1 - from]}, content);
     });
   }
 
   Lookahead<Backend> lookahead_{solid_.backend, solid_.setup.grid, &solid_.control->clock};
   std::array<std::function<void()>, 2> replay_;
+  std::array<std::function<void()>, 2> replay_last_;
 };
 
 }  // namespace halocline

@@ -15,9 +15,14 @@ class HeatGauges {
  public:
   explicit HeatGauges(HeatSlab<Backend>& solid) : solid_(solid) {}
 
-  Results results(const Real* field) {
+  /// `content` is this rank's part of the field's volume integral, in the back end's memory, where that is known.
+  Results results(const Real* field, const Tally<1, 0>* content = nullptr) {
     const Grid& grid = case_.grid;
-    for_each_cell(solid_.backend, solid_.body.grid, Integral<Real>{field}, &totals_.mine()->volume);
+    if (content != nullptr) {
+      for_each(solid_.backend, 1, Assign<Tally<1, 0>>{&totals_.mine()->volume, content});
+    } else {
+      for_each_cell(solid_.backend, solid_.body.grid, Integral<Real>{field}, &totals_.mine()->volume);
+    }
     const Totals totals = add_walls(field);
     Results results{{"mean_temperature", totals.volume.value[0] / grid.volume()}};
     for (const Face face : grid.faces()) {

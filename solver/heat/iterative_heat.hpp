@@ -32,12 +32,11 @@ class IterativeHeat final : public HeatSolver<Backend> {
   bool solve_stage() override {
     take_reference();
     solid_.conduct(temperature_, residual_);
-    Convergence now;
-    while (now.goes_on) {
-      iterate();
-      now = this->convergence();
+    if (!replay_) {
+      replay_ = backend_.record_loop([this] { descend(); }, &convergence_->goes_on, solid_.world().size() > 1);
     }
-    return now.error < solid_.setup.solid->tolerance;
+    replay_();
+    return this->convergence().error < solid_.setup.solid->tolerance;
   }
 
   void change_inertia() override { multigrid_.update_sinks(); }
@@ -78,7 +77,7 @@ class IterativeHeat final : public HeatSolver<Backend> {
   Residual<float> residual_{convergence_, multigrid_.rhs(), this->start_};
   Reduction<Backend, MeasureProposal<double>::Totals> products_{solid_.link};
   double percolating_part_ = 0;
-  std::function<void()> replay_;
+  std::function<void()> replay_;  // an iteration of a steady solve, or all of a stage's
 };
 
 }  // namespace halocline

@@ -28,7 +28,7 @@ class Material {
     body.pair_conductances = pairs_.data();
     body.resistivities = fields_.resistivity > 0 ? resistivity_[0] : nullptr;
     body.capacities = fields_.capacity > 0 ? capacity_[0] : nullptr;
-    body.has_source_fields = fields_.steady_source + fields_.timed_sources > 0;
+    body.source_fields = fields_.steady_source + fields_.timed_sources > 0 ? sources_[0] : nullptr;
   }
 
   /// `time` is in the back end's memory.

@@ -19,8 +19,11 @@ double iterative_bytes_per_cell(const Case& setup) {
   }
   // Where phases meet, a block holds parts of both.
   const double split = setup.solid->phases.size() > 1 ? 1.2 : 1;
-  return of_cell + setup.solid->conducting_part * (4 + split * nodes * of_node) +
-         (setup.time.is_absent && floats(setup) ? 16 : 0);
+  const double conducting = setup.solid->conducting_part;
+  const double solving =
+      of_cell + conducting * (4 + split * nodes * of_node) + (setup.time.is_absent && floats(setup) ? 16 : 0);
+  // Traits and numbers come and go before the direction does.
+  return std::max(solving, of_cell + 8 + conducting * split * nodes * 8);
 }
 
 }  // namespace

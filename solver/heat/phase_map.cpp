@@ -10,7 +10,7 @@
 namespace halocline {
 namespace {
 
-constexpr PhaseId no_phase = Solid::max_phases;
+constexpr PhaseId no_phase = Conductor::max_phases;
 
 }  // namespace
 

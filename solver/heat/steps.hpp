@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kernels/field_ops.hpp"
+#include "kernels/heat/uniform_steps.hpp"
 #include "solver/heat/heat_slab.hpp"
 
 namespace halocline {
@@ -28,17 +30,28 @@ class HeatSteps {
   /// Empty unless a solve has failed.
   virtual std::string stall() const { return ""; }
 
+  /// This rank's part of the temperature's volume integral, where the last step has left it in passing. Else null.
+  const HeatContent* content() const { return has_content_ ? content_.data() : nullptr; }
+
   Real* temperature() const { return fields_[current_]; }
   StoredPlanes stored() const { return fields_.stored(current_); }
   void fill(const PlaneSource& source) const { fields_.fill(current_, source); }
 
  protected:
+  /// Where the last step of a batch adds.
+  HeatContent* clear_content() {
+    for_each(solid_.backend, 1, Assign<HeatContent>{content_.data(), nullptr});
+    return content_.data();
+  }
+
   HeatSlab<Backend>& solid_;
   const Time& time_ = solid_.setup.time;
   StepRule rule_{time_.dt.value_or(0), time_.cfl, time_.max_dt, 0, time_.end};
   double rate_;
   FieldSet<Backend, Real> fields_;
   int current_ = 0;
+  bool has_content_ = false;
+  Buffer<Backend, HeatContent> content_{solid_.backend, 1};
 };
 
 }  // namespace halocline

@@ -26,21 +26,25 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
     }
     solid_.write_clock(clock);
 
-    const int most = steps_per_pass(solid_.setup, solid_.world().size());
     for (auto next = dts.begin(); next != dts.end();) {
       const auto alike = static_cast<int>(std::find_if(next, dts.end(), [&](double dt) { return dt != *next; }) - next);
-      const int count = ceil_div(alike, ceil_div(alike, most));
-      in_phase(solid_.backend, "step", [&] { pass(step_of(*next), count); });
+      const int count = ceil_div(alike, ceil_div(alike, most_steps_));
+      const UniformStep<Real> step = step_of(*next);
       next += count;
+      in_phase(solid_.backend, "step", [&] { pass(step, count, next == dts.end() ? this->clear_content() : nullptr); });
     }
+    this->has_content_ |= steps > 0;
   }
 
  private:
-  void pass(const UniformStep<Real>& step, int steps) {
+  void pass(const UniformStep<Real>& step, int steps, HeatContent* content) {
     Real* const from = fields_[current_];
     current_ = 1 - current_;
-    const auto sweep = [&](Range planes) { take_steps(solid_.backend, step, steps, from, fields_[current_], planes); };
-    halos_.overlap({{from}, steps, steps}, sweep, {});
+    const auto sweep = [&](Range planes) {
+      take_steps(solid_.backend, step, steps, from, fields_[current_], planes, content);
+    };
+    // As deep for a short pass, so that the content is summed in one order.
+    halos_.overlap({{from}, most_steps_, most_steps_}, sweep, {});
   }
 
   UniformStep<Real> step_of(double dt) const {
@@ -49,6 +53,7 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
     const double per_heat = dt / phase.heat_capacity.value();
     UniformStep<Real> step{};
     step.own_weight = 1;
+    step.volume = setup.grid.volume() / static_cast<double>(setup.grid.cells());
     step.heating = static_cast<Real>(per_heat * phase.source.value());
     for (const int d : {X, Y, Z}) {
       const Axis& axis = setup.grid.axes[d];
@@ -65,6 +70,7 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
     return step;
   }
 
+  int most_steps_ = steps_per_pass(solid_.setup, solid_.world().size());
   Halos<Backend, Real> halos_{solid_.link, solid_.slab, solid_.setup.grid.plane_size()};
 };
 

@@ -45,7 +45,7 @@ class TransientHeat final : public Model {
 
   Results results() override {
     solid_->walls.sample_formulas(&solid_->control->clock.time);
-    return gauges_.results(steps_->temperature());
+    return gauges_.results(steps_->temperature(), steps_->content());
   }
 
   Results conclusions() override { return gauges_.volume_fractions(); }

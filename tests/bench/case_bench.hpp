@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <random>
+#include <cmath>
 
 #include "comm/links.hpp"
 #include "kernels/buffer.hpp"
@@ -31,7 +31,9 @@ template <class Backend>
 double copy_bandwidth(Link<Backend>& link) {
   const Index count = (Index{1} << 27) / (std::is_same_v<Backend, Cpu> ? link.world().size() : 1);
   std::vector<double> values(count);
-  std::ranges::generate(values, std::mt19937_64());  // zeros can move faster than real data
+  // Zeros can move faster than real data.
+#pragma omp parallel for
+  for (Index n = 0; n < count; ++n) values[n] = std::sqrt(n);
   const Buffer<Backend, double> from(link.backend(), values);
   const Buffer<Backend, double> to(link.backend(), count);
   const std::size_t bytes = from.span().size_bytes();

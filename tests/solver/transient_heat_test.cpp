@@ -26,22 +26,23 @@ Settings operator+(Settings settings, const std::string& more) {
 
 class TransientConduction : public ModelTest {
  protected:
-  /// The temperature after these batches of steps.
-  std::vector<std::byte> after(const Settings& settings, const std::vector<int>& batches) {
+  /// The temperature after these batches of steps, and the results.
+  std::pair<std::vector<std::byte>, Results> after(const Settings& settings, const std::vector<int>& batches) {
     const Case setup = parse_case(block, "test", settings);
-    std::vector<std::byte> bytes;
-    on_device([&](auto& link) {
+    return on_device([&](auto& link) {
       const auto model = make_model(link, setup);
       model->start({});
       for (const int steps : batches) model->advance(steps);
+      std::vector<std::byte> bytes;
       model->snapshot().front().values.for_each_piece(
           [&](const StoredPlanes& piece) { bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end()); });
+      return std::pair{bytes, model->results()};
     });
-    return bytes;
   }
 
   double difference(const ModelOutcome& one, const ModelOutcome& other) const {
-    const double largest = max_difference(one.fields.at("T"), other.fields.at("T"));
+    double largest = max_difference(one.fields.at("T"), other.fields.at("T"));
+    largest = max_or_nan(largest, std::abs(one.results.at("mean_temperature") - other.results.at("mean_temperature")));
     return world.max(std::isnan(largest) ? unlimited : largest);
   }
 };
@@ -60,7 +61,7 @@ TEST_P(TransientConduction, GroupingStepsIntoPassesChangesNoBit) {
   for (const Settings& box : boxes) {
     for (const char* precision : {"precision=double", "precision=single"}) {
       const Settings settings = box + precision + "material.source=7" + "time.steps=14";
-      EXPECT_TRUE(after(settings, std::vector(14, 1)) == after(settings, {5, 4, 3, 2})) << box[0] << precision;
+      EXPECT_TRUE(after(settings, std::vector(14, 1)) == after(settings, {4, 5, 3, 2})) << box[0] << precision;
     }
   }
 }
