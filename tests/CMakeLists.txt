@@ -25,6 +25,7 @@ halocline_tests(
   solver/case_test.cpp
   solver/checkpoint_test.cpp
   solver/flow_test.cpp
+  solver/heat_case_test.cpp
   solver/heated_flow_test.cpp
   solver/hdf5_test.cpp
   solver/image_test.cpp
@@ -54,6 +55,7 @@ endforeach()
 # These start the halocline command, which a process that has started MPI may not.
 halocline_tests(
   command
+  command/heat_test.cpp
   command/input_test.cpp
   command/interpolation_test.cpp
   command/property_test.cpp

@@ -21,6 +21,8 @@ check() {
 # Between them, these launch every kernel. The other tests repeat the same ones for hundreds of steps.
 kernels='MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
 kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
+kernels+=':TransientConduction.Grouping*/gpu:TransientConduction.EveryKernel*/gpu:Scan.Islands*/gpu'
+kernels+=':SteadyConduction.EachFloating*/gpu:ProbeTest.*/gpu'
 check memcheck "$kernels:DirectSolve.*/gpu:LargeField.*/gpu"
 check racecheck "$kernels"
 
@@ -30,4 +32,7 @@ for tool in memcheck racecheck; do
     "$programs/halocline" run inputs/channel.toml --device gpu --share-gpu --output "$output/$tool" \
     --set 'grid.cells=[37,41,43]' --set time.steps=2 --set time.implicit=z --set fluid.diffusivity=1 \
     --set 'boundary={x="periodic", y_min.velocity=[0,"1+z*t",0], y_max="outflow", z_max="outflow"}'
+  mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
+    "$programs/halocline" run inputs/tortuosity.toml --device gpu --share-gpu --output "$output/$tool-heat" \
+    --set solver.tolerance=0.1
 done

@@ -17,7 +17,7 @@ struct Convergence {
   Search search;
   double residual = 1;
   double imbalance = 1;
-  double error = 1;  // the larger of the two, or else the round-off that explains them
+  double error = 1;  // the largest of the measures, or else the round-off that explains them
   int iterations = 0;
   int goes_on = 1;
 };
@@ -84,13 +84,14 @@ struct Judge {
 
   HALOCLINE_HD void operator()(Index /*item*/) const {
     const auto [square, term_square, net, gross, power, noise, hottest, largest] = residual.take().value;
-    const auto ratio = [](double part, double whole) { return part == 0 ? 0 : part / whole; };
+    const auto ratio = [](double part, double whole) { return whole == 0 ? 0 : part / whole; };
     Convergence& now = *convergence;
     const double gain = now.search.gain() * now.unit * now.unit;
     now.residual = ratio(std::sqrt(square), now.reference);
     // Heat in equals heat out in any symmetric state. The energy that is still unaccounted for bounds a flux's error.
     now.imbalance = ratio(std::abs(net) + ratio(std::abs(power) + gain, hottest), gross / 2);
-    now.error = max_or_nan(now.residual, now.imbalance);
+    // A poor conductor hardly counts in either, so each cell is also held to its own scale.
+    now.error = max_or_nan(max_or_nan(now.residual, now.imbalance), ratio(largest, hottest));
     // In a good conductor the last bit of a temperature carries much heat, which may hide a smooth error but not its
     // energy.
     const bool is_exact = std::sqrt(square) <= Convergence::round_off * std::sqrt(term_square) &&

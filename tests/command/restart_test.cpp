@@ -120,10 +120,8 @@ TEST_P(Restart, StateIsTheSameOnAnyRankCountAndDevice) {
 }
 
 TEST_P(Restart, EveryExampleInPartsHasTheBitsOfAnUnbrokenRun) {
-  for (const std::string& name : names_in("inputs")) {
-    const bool is_flat = halocline("check inputs/" + name).out.find("z_min") == std::string::npos;
-    const std::string arguments = fmt::format("inputs/{} --set grid.cells=[{}] --set output.fields.steps=13 ", name,
-                                              is_flat ? "24,21" : "20,9,11");
+  for (const std::string& name : examples("24,21", "20,9,11")) {
+    const std::string arguments = name + " --set output.fields.steps=13 ";
     for (const int ranks : {1, 2}) {
       SCOPED_TRACE(fmt::format("{} on {} ranks", name, ranks));
       shell("rm -rf whole out; mkdir out; touch out/STOP");

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   Case setup;
   try {
-    setup = parse_case(text, "case.toml", overrides);
+    setup = parse_case(text, "case.toml", overrides, [](const std::string&) { return std::vector{4, 5, 6}; });
   } catch (const BadInput&) {
     return 0;
   }

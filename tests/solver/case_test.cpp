@@ -183,7 +183,10 @@ TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
       {"output.history=10", "output.history must be { steps = N }"},
       {"output.fields={steps=1,time=1}", "one of steps, time and minutes"},
       {"output.checkpoint.keep=0", "output.checkpoint.keep must be a whole number from 1"},
-      {"equation=heat", "not available in this version"},
+      {"equation=heat", "fluid is for equation = \"flow\""},
+      {"material.conductivity=1", "material is for equation = \"heat\""},
+      {"statistics.start=1", "not available in this version"},
+      {"boundary.through=z", "needs fluid.diffusivity"},
       {"time", "must be KEY=VALUE"},
       {"=1", "must be a dotted key"}};
   for (const auto& row : table) {

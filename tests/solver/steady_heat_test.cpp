@@ -112,6 +112,15 @@ TEST_P(SteadyConduction, ManufacturedSolutionsAreOfSecondOrder) {
   }
 }
 
+TEST_P(SteadyConduction, OneTemperatureEverywhereIsFoundThoughNoHeatFlows) {
+  for (const char* conductivity : {"material.conductivity=2", "material.conductivity=1+x*y"}) {
+    for (const char* level : {"0", "1", "300.1"}) {
+      const std::string face = fmt::format("boundary.y_max.convection={{h=7, ambient={}}}", level);
+      EXPECT_LT(error(solve(block, {conductivity, face}), "T", level), 1e-12);
+    }
+  }
+}
+
 TEST_P(SteadyConduction, NoFixedLevelGivesAMeanOfZero) {
   // The sources balance as integrals, but not as they are sampled.
   const Settings floating{"grid.cells=[8,6,40]", "boundary={x='periodic', z_max={heat_flux=32}}",

@@ -80,6 +80,18 @@ TEST_P(TransientConduction, AllKernelsAndSolversAgree) {
   }
 }
 
+/// Short enough for compute-sanitizer.
+TEST_P(TransientConduction, EveryKernelKeepsAConstant) {
+  for (const char* grid : {"grid.cells=[35,18,7]", "grid={cells=[131,7], size=[1,1]}"}) {
+    for (const char* time : {"time.steps=2", "time={steps=1, dt=1}"}) {
+      for (const std::string& material : uniform_materials) {
+        const Settings settings{grid, time, material, "initial.temperature=2", "boundary.y.temperature=2"};
+        EXPECT_LT(error(run(block, settings), "T", "2"), 1e-14);
+      }
+    }
+  }
+}
+
 TEST_P(TransientConduction, ModeDecaysByTheSchemesOwnFactors) {
   const double eigenvalue = 0.4 * std::pow(2 * std::sin(std::numbers::pi / 24) * 3, 2);
   const Settings mode{"initial.temperature=sin(pi*z/4)", "boundary.z.temperature=0", "time.steps=6"};

@@ -80,6 +80,20 @@ std::vector<std::string> CommandTest::names_in(const Path& below) const {
   return names;
 }
 
+std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, const std::string& cells_in_3d) const {
+  std::vector<std::string> all;
+  for (const std::string& name : names_in("inputs")) {
+    if (!name.ends_with(".toml")) continue;
+    const std::string description = halocline("check inputs/" + name).out;
+    const auto has = [&](const char* text) { return description.find(text) != std::string::npos; };
+    std::string& arguments = all.emplace_back("inputs/" + name);
+    if (!has("conduction in"))
+      arguments += fmt::format(" --set grid.cells=[{}]", has("z_min") ? cells_in_3d : cells_in_2d);
+    if (has("conduction")) arguments += " --set solver.tolerance=1e-13";
+  }
+  return all;
+}
+
 nlohmann::json CommandTest::summary(const Path& output) const {
   return nlohmann::json::parse(read(output / "summary.json"));
 }

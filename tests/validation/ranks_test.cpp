@@ -87,10 +87,8 @@ class Examples : public DeviceCommandTest {};
 ON_EACH_DEVICE(Examples);
 
 TEST_P(Examples, EachRunsAlikeOnThinSlabs) {
-  for (const std::string& name : names_in("inputs")) {
-    const bool is_flat = halocline("check inputs/" + name).out.find("z_min") == std::string::npos;
-    const std::string arguments = fmt::format("inputs/{} --overwrite --set time.steps=4 --set grid.cells=[{}]", name,
-                                              is_flat ? "20,7" : "20,9,7");
+  for (const std::string& name : examples("20,7", "20,9,7")) {
+    const std::string arguments = name + " --overwrite --set time.steps=4";
     run(arguments + " --output one");
     run(arguments + " --output three", 3);
     EXPECT_LT(difference("one", "three"), 1e-11) << name;
