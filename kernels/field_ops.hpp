@@ -8,6 +8,17 @@
 
 namespace halocline {
 
+/// A field that may be absent. `values` then points to any other: a load that depends on nothing vectorises.
+template <class Real>
+struct OptionalField {
+  const Real* values;
+  Real presence;  // 1 or 0
+
+  HALOCLINE_HD Real value_or(Index cell, Real otherwise) const {
+    return presence * read_only(values + cell) + (1 - presence) * otherwise;
+  }
+};
+
 /// The volume integral of a field at the cell centres.
 template <class Real>
 struct Integral {

@@ -1,6 +1,7 @@
 // The fused kernel of a Runge-Kutta stage. See kernels/loops.hpp for the protocol.
 #pragma once
 
+#include "kernels/field_ops.hpp"
 #include "kernels/flow/operators.hpp"
 #include "kernels/tally.hpp"
 
@@ -8,17 +9,6 @@ namespace halocline {
 
 /// The largest stability rate and steepness.
 using RateTally = Tally<0, 2>;
-
-/// A field that may be absent. `values` then points to any other: a load that depends on nothing vectorises.
-template <class Real>
-struct OptionalField {
-  const Real* values;
-  Real presence;  // 1 or 0
-
-  HALOCLINE_HD Real value_or(Index cell, Real otherwise) const {
-    return presence * read_only(values + cell) + (1 - presence) * otherwise;
-  }
-};
 
 template <class Real>
 struct Physics {

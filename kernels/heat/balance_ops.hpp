@@ -3,6 +3,7 @@
 
 #include <cfloat>
 
+#include "kernels/field_ops.hpp"
 #include "kernels/heat/conduct.hpp"
 #include "kernels/network/cycle_ops.hpp"
 
@@ -34,22 +35,23 @@ struct Residual {
 
   const Convergence* convergence;
   Out* out;
-  /// Where an implicit stage starts from. In a steady solve, it is null or adds to `excess`.
-  const double* other = nullptr;
+  /// Where an implicit stage starts from. In a steady solve, it adds to `excess`.
+  OptionalField<double> other;
   double excess = 0;       // of the sources, per unit volume
   double resistivity = 0;  // for the direct solver
 
-  HALOCLINE_HD double load(Index at) const { return other != nullptr ? read_only(other + at) : 0; }
-  HALOCLINE_HD void prefetch(Index at) const {
-    if (other != nullptr) halocline::prefetch(other + at);
-  }
+  HALOCLINE_HD double load(Index at) const { return other.presence * read_only(other.values + at); }
+  HALOCLINE_HD void prefetch(Index at) const { halocline::prefetch(other.values + at); }
 
   HALOCLINE_HD Totals operator()(const CellHeat<double>& cell, double loaded) const {
-    const double stored = cell.hold > 0 ? cell.hold * (loaded - cell.value) : -(loaded + excess) * cell.volume;
+    const double stored =
+        cell.hold * (loaded - cell.value) - (loaded + excess) * cell.volume * (cell.hold > 0 ? 0.0 : 1.0);
     const double external = cell.walls.inflow + cell.source + stored;
     const double residual = cell.inflow + external;
     const double term = cell.diagonal() * cell.value;
-    const double change = cell.diagonal() > 0 ? residual * reciprocal(cell.diagonal()) : 0;
+    // Zero where the diagonal is. A factor vectorises where a branch would not.
+    const double share = reciprocal(cell.diagonal() + 1e-290);
+    const double change = residual * (cell.diagonal() * share * share);
     if constexpr (std::is_same_v<Out, float>) {
       out[cell.at] = static_cast<float>(change * reciprocal(read_only(&convergence->unit)));
     } else {

@@ -60,7 +60,8 @@ class DirectHeat final : public HeatSolver<Backend> {
   Buffer<Backend, double> scratch_{backend_, SpectralLayout(case_.grid, solid_.slab.planes.size()).min_scratch()};
   DirectSolver<Backend, double> solver_{solid_.link, case_.grid, solid_.slab, conduction_problem(case_),
                                         scratch_.size()};
-  Residual<double> residual_{this->convergence_, change_[0], this->start_, 0, 1 / *uniform_conductivity(case_)};
+  Residual<double> residual_{this->convergence_, change_[0], this->optional(this->start_), 0,
+                             1 / *uniform_conductivity(case_)};
 };
 
 }  // namespace halocline

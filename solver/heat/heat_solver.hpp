@@ -42,6 +42,10 @@ class HeatSolver {
   void set_convergence(const Convergence& now) { backend_.copy(convergence_, &now, sizeof now); }
 
  protected:
+  OptionalField<double> optional(const double* field) const {
+    return field != nullptr ? OptionalField<double>{field, 1} : OptionalField<double>{temperature_, 0};
+  }
+
   template <class Out>
   GatheredTally<ResidualTally> measure(const Residual<Out>& residual) {
     in_phase(backend_, "residual", [&] { solid_.conduct(temperature_, residual, totals_.mine()); });

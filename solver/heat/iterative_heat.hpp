@@ -18,7 +18,7 @@ class IterativeHeat final : public HeatSolver<Backend> {
     take_reference();
     if (const auto axis = driven_axis(solid_.setup)) percolating_part_ = bodies_.percolating_part(*axis);
     this->excess_part_ = bodies_.level();
-    residual_.other = bodies_.excess();
+    residual_.other = this->optional(bodies_.excess());
     solid_.conduct(temperature_, residual_);
   }
 
@@ -74,7 +74,7 @@ class IterativeHeat final : public HeatSolver<Backend> {
   Multigrid<Backend> multigrid_{solid_};  // first, so that what it needs while it is built has room
   FieldSet<Backend, double> direction_{backend_, solid_.layout, 1};
   Bodies<Backend> bodies_{solid_, multigrid_, temperature_, direction_[0]};
-  Residual<float> residual_{convergence_, multigrid_.rhs(), this->start_};
+  Residual<float> residual_{convergence_, multigrid_.rhs(), this->optional(this->start_)};
   Reduction<Backend, MeasureProposal<double>::Totals> products_{solid_.link};
   double percolating_part_ = 0;
   std::function<void()> replay_;  // an iteration of a steady solve, or all of a stage's
