@@ -86,8 +86,8 @@ class March {
     at_south_wall_ = body.is_exposed(Y, pillars_[0].j) && pillars_[0].j == 0;
     at_north_wall_ = body.is_exposed(Y, pillars_[rows - 1].j) && body.touches({Y, 1}, pillars_[rows - 1].j);
     const bool has_odd_walls = body.has_varying_walls || body.grid.axis[X].cells == 1;
-    const bool is_special = !medium.is_plain() || !is_inside(rows - 1) ||
-                            (has_odd_walls && (x_wall_ >= 0 || at_south_wall_ || at_north_wall_));
+    const bool is_special =
+        !is_inside(rows - 1) || (has_odd_walls && (x_wall_ >= 0 || at_south_wall_ || at_north_wall_));
     is_special_ = __any_sync(~0U, is_special && is_inside(0));
   }
 
@@ -113,9 +113,10 @@ class March {
       if (k + planes_ahead <= planes.end) prefetch_plane(k + planes_ahead);
       __syncthreads();
       if (is_special_ || body_.touches({Z, 0}, k) || body_.touches({Z, 1}, k)) {
-        compute<true>(k, plane, totals);
+        compute<true, true>(k, plane, totals);
       } else if (is_inside(0)) {
-        compute<false>(k, plane, totals);
+        Op::is_driven && !medium_.is_plain() ? compute<false, true>(k, plane, totals)
+                                             : compute<false, false>(k, plane, totals);
       }
       unrolled<rows>([&](auto r) { here_[r] = above_[r]; });
     }
@@ -193,7 +194,7 @@ class March {
   }
 
   /// Most warps have whole threads inside the grid and plain walls at most, and take a path with no branch.
-  template <bool Special>
+  template <bool Special, bool Fields>
   __device__ void compute(int k, const Plane& plane, typename Op::Totals& totals) {
     const auto beside = [&](int x, int y) {
       const int slot = slot_ + y * Tile::rim_rows * Tile::pitch + x;
@@ -221,7 +222,7 @@ class March {
         }
         Bulk<Real> bulk{};
         if (has_bulk())
-          bulk = medium_.template bulk<Special>(cell, at, is_graded ? loaded_[r].phase : static_cast<int>(own.stuff));
+          bulk = medium_.template bulk<Fields>(cell, at, is_graded ? loaded_[r].phase : static_cast<int>(own.stuff));
         const Sides<Real> rises{west.rise, east.rise, south.rise, north.rise, down_[r].rise, up.rise};
         const Sides<Real> conductances{west.conductance,  east.conductance,     south.conductance,
                                        north.conductance, down_[r].conductance, up.conductance};

@@ -39,11 +39,6 @@ struct alignas(16) Bulk {
     return {static_cast<Real>(source * volume), static_cast<Real>(inv_capacity * reciprocal(volume)),
             static_cast<Real>(inertia * capacity * volume), static_cast<Real>(volume)};
   }
-
-  HALOCLINE_HD static Bulk of(const Conductor& body, const PhaseValues& values, Index at, double inertia,
-                              double volume) {
-    return of(body.source(at, values), body.capacity(at, values), body.inv_capacity(at, values), inertia, volume);
-  }
 };
 
 /// Out of line, because few cells come here and it would cost all of them a GPU's registers.
@@ -75,6 +70,7 @@ class PairedMedium {
 
     std::array<std::array<Real, most * pitch>, 3> conductances;
     std::array<Bulk<Real>, most> bulks;
+    std::array<const double*, most> source_fields;
     std::array<std::array<Exchange, most>, face_count> walls;  // unless they vary
 
     HALOCLINE_HD void load(const Conductor& body, int thread, int threads) {
@@ -87,6 +83,7 @@ class PairedMedium {
         const PhaseValues& phase = body.phases[id];
         bulks[id] = Bulk<Real>::of(phase.source, phase.capacity, phase.inv_capacity, body.read_inertia(),
                                    volume(body.grid.spacings({})));
+        source_fields[id] = phase.source_field;
         if (body.has_varying_walls) continue;
         unrolled<face_count>([&](auto n) {
           const Wall& wall = body.walls[n];
@@ -109,13 +106,14 @@ class PairedMedium {
   }
 
   /// Whether `bulk` may be called without `Fields`.
-  HALOCLINE_HD bool is_plain() const { return body_.source_fields == nullptr && body_.capacities == nullptr; }
+  HALOCLINE_HD bool is_plain() const { return body_.source_fields == nullptr; }
 
   template <bool Fields>
   HALOCLINE_HD Bulk<Real> bulk(Cell /*cell*/, Index at, int own) const {
     Bulk<Real> bulk = tables_.bulks[own];
-    if (!Fields || is_plain()) return bulk;
-    return Bulk<Real>::of(body_, body_.phases[own], at, body_.read_inertia(), bulk.volume);
+    const double* const sources = Fields ? tables_.source_fields[own] : nullptr;
+    if (sources != nullptr) bulk.source = static_cast<Real>(read_only(sources + at)) * bulk.volume;
+    return bulk;
   }
 
   /// Unless the walls vary.
@@ -178,7 +176,9 @@ class GradedMedium {
 
   template <bool Fields>
   HALOCLINE_HD Bulk<Real> bulk(Cell cell, Index at, int phase) const {
-    return Bulk<Real>::of(body_, tables_.phases[phase], at, inertia_, volume(body_.grid.spacings(cell)));
+    const PhaseValues& values = tables_.phases[phase];
+    return Bulk<Real>::of(body_.source(at, values), body_.capacity(at, values), body_.inv_capacity(at, values),
+                          inertia_, volume(body_.grid.spacings(cell)));
   }
 
   /// Unless the walls vary.

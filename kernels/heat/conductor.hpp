@@ -81,7 +81,7 @@ struct Conductor {
   // One or the other. The table is [axis][phase][phase], and has one more phase, which insulates.
   const double* pair_conductances;
   const double* resistivities;
-  const double* capacities;     // null where the phases give them
+  const double* capacities;     // null where the phases give them, as they do beside that table
   const double* source_fields;  // the first of them, or null
   std::array<Wall, face_count> walls;
   bool has_varying_walls;  // along a face

@@ -6,24 +6,34 @@
 
 namespace halocline {
 
-/// Integrals over the part of a face that conducts. An item is a point of the face.
+/// An integral over the part of each face that conducts. An item is a point of any face.
 template <class Real>
-struct MeasureWall {
-  enum Entry { inflow, area, temperature };
-  using Totals = Tally<3, 0>;
+struct MeasureWalls {
+  enum Integrand { flux, one, temperature };
+  using Totals = Tally<face_count, 0>;
 
   Conductor body;
-  Face face;
+  std::array<Index, face_count + 1> starts;  // of each face's items, and their end
+  Integrand integrand;
   const Real* field;
 
-  HALOCLINE_HD Totals operator()(Index point) const {
+  HALOCLINE_HD Totals operator()(Index item) const {
+    Totals totals;
+    unrolled<face_count>([&](auto n) {
+      if (starts[n] <= item && item < starts[n + 1]) totals.value[n] = at({n / 2, n % 2}, item - starts[n]);
+    });
+    return totals;
+  }
+
+ private:
+  HALOCLINE_HD double at(Face face, Index point) const {
     const Cell cell = body.grid.cell_beside(face, point);
-    const Index at = body.grid.offset(cell);
-    const double resistivity = body.resistivity(at);
-    if (resistivity == insulating) return {};
-    const double size = face_area(body.grid.spacings(cell), face.axis);
-    return {{body.wall_heat(face, cell, resistivity, field[at]).inflow, size,
-             size * body.surface(face, cell, resistivity, field[at])}};
+    const Index offset = body.grid.offset(cell);
+    const double resistivity = body.resistivity(offset);
+    if (resistivity == insulating) return 0;
+    if (integrand == flux) return body.wall_heat(face, cell, resistivity, field[offset]).inflow;
+    return face_area(body.grid.spacings(cell), face.axis) *
+           (integrand == one ? 1 : body.surface(face, cell, resistivity, field[offset]));
   }
 };
 

@@ -10,7 +10,7 @@ namespace halocline {
 /// Reads a solid's temperature. Every call that is not const is collective.
 template <class Backend, class Real>
 class HeatGauges {
-  using OnWall = MeasureWall<Real>;
+  using OnWalls = MeasureWalls<Real>;
 
  public:
   explicit HeatGauges(HeatSlab<Backend>& solid) : solid_(solid) {}
@@ -23,7 +23,7 @@ class HeatGauges {
     } else {
       for_each_cell(solid_.backend, solid_.body.grid, Integral<Real>{field}, &totals_.mine()->volume);
     }
-    const Totals totals = add_walls(field);
+    const Totals totals = with_walls(field, OnWalls::flux);
     Results results{{"mean_temperature", totals.volume.value[0] / grid.volume()}};
     for (const Face face : grid.faces()) {
       results.emplace_back("heat_flux." + grid.face_name(face), totals.flux(grid, face));
@@ -34,11 +34,10 @@ class HeatGauges {
 
   /// The mean flux along an axis over the mean gradient between its faces.
   double effective_conductivity(const Real* field, int axis) {
-    const Totals totals = add_walls(field);
-    const auto surface = [&](int end) {
-      const auto& integrals = totals.walls.part[Face{axis, end}.index()].value;
-      return integrals[OnWall::temperature] / integrals[OnWall::area];
-    };
+    const Totals totals = with_walls(field, OnWalls::flux);
+    const auto temperatures = with_walls(field, OnWalls::temperature).walls.value;
+    const auto areas = with_walls(field, OnWalls::one).walls.value;
+    const auto surface = [&](int end) { return temperatures[2 * axis + end] / areas[2 * axis + end]; };
     const double flux = (totals.flux(case_.grid, {axis, 0}) - totals.flux(case_.grid, {axis, 1})) / 2;
     return flux * case_.grid.axes[axis].length() / (surface(0) - surface(1));
   }
@@ -55,23 +54,23 @@ class HeatGauges {
  private:
   struct Totals {
     typename Integral<Real>::Totals volume;
-    Tallies<typename OnWall::Totals, face_count> walls;
+    typename OnWalls::Totals walls;
 
     HALOCLINE_HD void add(const Totals& other) {
       volume.add(other.volume);
       walls.add(other.walls);
     }
-    double flux(const Grid& grid, Face face) const {
-      return walls.part[face.index()].value[OnWall::inflow] / grid.area(face);
-    }
+    double flux(const Grid& grid, Face face) const { return walls.value[face.index()] / grid.area(face); }
   };
 
-  Totals add_walls(const Real* field) {
-    for (const Face face : case_.grid.faces()) {
-      if (!is_exposed(case_, face)) continue;
-      for_each(solid_.backend, table_layout(case_.grid, solid_.slab, face).points(), OnWall{solid_.body, face, field},
-               &totals_.mine()->walls.part[face.index()]);
+  Totals with_walls(const Real* field, typename OnWalls::Integrand integrand) {
+    OnWalls measure{solid_.body, {}, integrand, field};
+    for (int n = 0; n < face_count; ++n) {
+      const bool counts = solid_.body.walls[n].kind != Wall::closed;
+      measure.starts[n + 1] =
+          measure.starts[n] + (counts ? table_layout(case_.grid, solid_.slab, {n / 2, n % 2}).points() : 0);
     }
+    for_each(solid_.backend, measure.starts.back(), measure, &totals_.mine()->walls);
     return totals_.total();
   }
 

@@ -27,9 +27,6 @@ struct HeatSlab {
         .overlap({{field}}, [&](Range planes) { halocline::conduct(backend, body, field, op, planes, totals); }, {});
   }
 
-  Clock read_clock() const { return download(backend, &control->clock, 1).front(); }
-  void write_clock(const Clock& clock) const { backend.copy(&control->clock, &clock, sizeof clock); }
-
   Link<Backend>& link;
   const Case& setup;
   Backend& backend = link.backend();

@@ -21,7 +21,7 @@ class ImplicitSteps final : public HeatSteps<Backend, double> {
 
   void advance(int steps) override {
     HeatControl* const control = solid_.control;
-    Clock clock = solid_.read_clock();
+    Clock clock = this->clock();
     for (int n = 0; n < steps; ++n) {
       for_each(solid_.backend, 1, Tick{control, rule_, 0});
       clock.begin_step(rule_);
@@ -30,7 +30,7 @@ class ImplicitSteps final : public HeatSteps<Backend, double> {
       if (stage(1, &control->first_stage) && stage(1 / implicit_weight - 1, &control->clock.time)) continue;
       stall_ = describe_stall(solid_.setup, solver_->convergence());
       clock.diverged = true;
-      return solid_.write_clock(clock);
+      return this->set_clock(clock);
     }
   }
 

@@ -61,6 +61,7 @@ bool takes_steps_in_passes(const Case& setup) {
 
 bool has_paired_phases(const Case& setup) {
   return is_uniform(setup.grid) && !setup.solid->any(&Phase::conductivity, varies) &&
+         (setup.time.is_absent || !setup.solid->any(&Phase::heat_capacity, varies)) &&
          setup.solid->phases.size() <= Conductor::max_paired_phases;
 }
 

@@ -22,8 +22,12 @@ class HeatSteps {
     clock.rate = rate_;
     clock.allowed_dt = 0;
     clock.change = unlimited;
-    solid_.write_clock(clock);
+    set_clock(clock);
   }
+
+  /// Waits for the queued steps.
+  virtual Clock clock() const { return download(solid_.backend, &solid_.control->clock, 1).front(); }
+  virtual void set_clock(const Clock& now) { solid_.backend.copy(&solid_.control->clock, &now, sizeof now); }
 
   /// Queues the steps and may return before they are done.
   virtual void advance(int steps) = 0;

@@ -15,17 +15,20 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
   StepsInPasses(HeatSlab<Backend>& solid, double rate)
       : Base(solid, rate, solid.world().size() > 1 ? steps_per_pass(solid.setup, solid.world().size()) : 1) {}
 
+  // Nothing on the device bears on dt, so the clock stays on the host and runs ahead.
+  Clock clock() const override {
+    solid_.backend.wait();
+    return clock_;
+  }
+  void set_clock(const Clock& now) override { clock_ = now; }
+
   void advance(int steps) override {
-    // Nothing on the device bears on dt, so the host can run the clock ahead.
-    Clock clock = solid_.read_clock();
     std::vector<double> dts(steps);
     for (double& dt : dts) {
-      clock.begin_step(rule_);
-      clock.end_step(rule_, this->rate_);
-      dt = clock.dt;
+      clock_.begin_step(rule_);
+      clock_.end_step(rule_, this->rate_);
+      dt = clock_.dt;
     }
-    solid_.write_clock(clock);
-
     for (auto next = dts.begin(); next != dts.end();) {
       const auto alike = static_cast<int>(std::find_if(next, dts.end(), [&](double dt) { return dt != *next; }) - next);
       const int count = ceil_div(alike, ceil_div(alike, most_steps_));
@@ -70,6 +73,7 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
     return step;
   }
 
+  Clock clock_;
   int most_steps_ = steps_per_pass(solid_.setup, solid_.world().size());
   Halos<Backend, Real> halos_{solid_.link, solid_.slab, solid_.setup.grid.plane_size()};
 };

@@ -25,7 +25,7 @@ class TransientHeat final : public Model {
   void restore(const SavedState& state, bool case_changed) override {
     fill(state.field("T"));
     step_ = state.clock.step;
-    case_changed ? steps_->begin(state.clock) : solid_->write_clock(state.clock);
+    case_changed ? steps_->begin(state.clock) : steps_->set_clock(state.clock);
   }
 
   void advance(int steps) override {
@@ -41,7 +41,7 @@ class TransientHeat final : public Model {
     }
   }
 
-  Clock clock() override { return solid_->read_clock(); }
+  Clock clock() override { return steps_->clock(); }
 
   Results results() override {
     solid_->walls.sample_formulas(&solid_->control->clock.time);
@@ -92,7 +92,7 @@ class TransientHeat final : public Model {
     steps_->advance(1);
     Clock now = clock();
     now.note_change(change());
-    solid_->write_clock(now);
+    steps_->set_clock(now);
   }
 
   std::unique_ptr<HeatSlab<Backend>> solid_;

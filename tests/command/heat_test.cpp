@@ -141,6 +141,17 @@ TEST_F(HeatInput, OneFolderHoldsOneKindOfRun) {
   expect_refused(own_scan + "--restart " + last_checkpoint("later").string(), "this case is steady");
 }
 
+/// The file is the second iteration of two layers in series.
+TEST_F(HeatInput, CheckpointOfAnEarlierReleaseGoesOn) {
+  const std::string fixture = std::filesystem::absolute("tests/fixtures/steady_heat.h5");
+  EXPECT_THAT(halocline("inspect " + fixture).out, HasSubstr("all OK"));
+  const std::string layers = std::filesystem::absolute("tests/fixtures/steady_heat.toml");
+  const Outcome outcome = run(fmt::format("{} --restart {} --output out", layers, fixture));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("Changed")));
+  EXPECT_EQ(summary("out").at("results").at("iterations"), summary("out").at("step"));
+  EXPECT_NEAR(summary("out").at("results").at("effective_conductivity"), 1.6, 1e-8);
+}
+
 TEST_F(HeatInput, TighterToleranceSolvesAgain) {
   run(spheres + "--output out --set solver.tolerance=0.01");
   run(spheres + "--output out");

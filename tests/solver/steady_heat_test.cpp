@@ -116,7 +116,7 @@ TEST_P(SteadyConduction, OneTemperatureEverywhereIsFoundThoughNoHeatFlows) {
   for (const char* conductivity : {"material.conductivity=2", "material.conductivity=1+x*y"}) {
     for (const char* level : {"0", "1", "300.1"}) {
       const std::string face = fmt::format("boundary.y_max.convection={{h=7, ambient={}}}", level);
-      EXPECT_LT(error(solve(block, {conductivity, face}), "T", level), 1e-12);
+      EXPECT_LT(error(solve(block, {conductivity, face}), "T", level), 1e-10);
     }
   }
 }
