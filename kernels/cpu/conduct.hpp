@@ -64,8 +64,9 @@ class RowCoefficients {
     const auto* const below = medium.field() + body_.grid.offset(body_.grid.source(lower));
     const auto* const above = medium.field() + body_.grid.offset(body_.grid.source(stepped(lower, Axis, 1)));
     HALOCLINE_INDEPENDENT
-    for (int i = 0; i < length_; ++i)
+    for (int i = 0; i < length_; ++i) {
       out[i] = medium.conductance({Axis, 1}, {i, lower[Y], lower[Z]}, below[i], above[i]);
+    }
   }
 
   void along(int j, int k, Index start) {

@@ -68,7 +68,7 @@ class PairedMedium {
       Real flux;
     };
 
-    std::array<std::array<Real, most * pitch>, 3> conductances;
+    std::array<std::array<Real, std::size_t{most} * pitch>, 3> conductances;
     std::array<Bulk<Real>, most> bulks;
     std::array<const double*, most> source_fields;
     std::array<std::array<Exchange, most>, face_count> walls;  // unless they vary

@@ -180,8 +180,9 @@ void require_tables(const Node& root, bool is_heat) {
   const Node::Names of_heat{"material", "geometry", "phase", "solver"};
   const Node::Names of_flow{"fluid"};
   for (const std::string& name : is_heat ? of_flow : of_heat) {
-    if (const auto table = root.find(name))
+    if (const auto table = root.find(name)) {
       table->fail(fmt::format("is for equation = \"{}\"", is_heat ? "flow" : "heat"));
+    }
   }
   std::ranges::copy(is_heat ? of_heat : of_flow, std::back_inserter(keys));
   root.with_keys(keys, is_heat ? Node::Names{} : Node::Names{"statistics"});

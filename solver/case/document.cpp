@@ -104,8 +104,9 @@ void apply_override(toml::table& document, const std::string& setting) {
   try {
     // Messages write the first phase as phase[0].
     std::string key = setting.substr(0, equals);
-    if (key.starts_with("phase[") && key.find(']') != std::string::npos)
+    if (key.starts_with("phase[") && key.find(']') != std::string::npos) {
       key.erase(key.find(']'), 1)[key.find('[')] = '.';
+    }
     toml::table patch = parse_override(key, setting.substr(equals + 1));
     merge(document, patch, "");
   } catch (const toml::parse_error& error) {
@@ -179,8 +180,9 @@ std::map<std::string, std::string> flatten(const toml::table& document) {
       for (const auto& [inner, text] : flatten(*table)) values[fmt::format("{}.{}", key.str(), inner)] = text;
     } else if (value.is_array_of_tables()) {
       for (int n = 0; const toml::node& item : *value.as_array()) {
-        for (const auto& [inner, text] : flatten(*item.as_table()))
+        for (const auto& [inner, text] : flatten(*item.as_table())) {
           values[fmt::format("{}[{}].{}", key.str(), n, inner)] = text;
+        }
         ++n;
       }
     } else {

@@ -65,8 +65,9 @@ Solid read_solid(const Node& root, const Case& setup) {
   const auto list = root.find("phase");
   if (list && !list->is_list()) list->must_be("a list of tables, each headed [[phase]]");
   const std::vector<Node> tables = list ? list->items() : std::vector<Node>{};
-  if (tables.size() >= Conductor::max_phases)
+  if (tables.size() >= Conductor::max_phases) {
     list->fail(fmt::format("may have {} entries at most", Conductor::max_phases - 1));
+  }
 
   const Node material = root.section("material").with_keys({"conductivity", "heat_capacity", "source"});
   std::optional<Phase> background;

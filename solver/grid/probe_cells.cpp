@@ -54,8 +54,9 @@ std::vector<double> ProbeCells::interpolate(const World& world, const std::vecto
   std::vector<double> values;
   for (std::size_t first = 0; first < weights_.size(); first += corners) {
     Reading sum{0, 0};
-    for (std::size_t n = first; n < first + corners; ++n)
+    for (std::size_t n = first; n < first + corners; ++n) {
       sum = {sum.value + terms[2 * n], sum.weight + terms[2 * n + 1]};
+    }
     values.push_back(sum.weight > 0 ? sum.value / sum.weight : 0);
   }
   return values;

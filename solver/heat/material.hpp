@@ -106,8 +106,9 @@ class Material {
 
   void tabulate_pairs() {
     std::vector<double> resistivities(phases_.size() + 1, insulating);
-    for (std::size_t id = 0; id < phases_.size(); ++id)
+    for (std::size_t id = 0; id < phases_.size(); ++id) {
       resistivities[id] = resistivity_of(phases_[id].conductivity.value());
+    }
     const auto& axes = case_.grid.axes;
     std::vector<double> table;
     for (const int d : {X, Y, Z}) {

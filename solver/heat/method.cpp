@@ -80,6 +80,8 @@ bool may_step_implicitly(const Case& setup) {
   });
 }
 
+bool keeps_single(const Case& setup) { return setup.is_single && !setup.time.is_absent && !may_step_implicitly(setup); }
+
 bool holds_level(const Case& setup, Face face) {
   const FaceCondition& condition = setup.condition(face);
   return condition.heat == FaceCondition::Heat::temperature ||

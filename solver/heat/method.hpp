@@ -19,6 +19,9 @@ bool is_stable(double dt, double rate);
 /// False where the steps are surely explicit. Else the stiffness that a run measures decides.
 bool may_step_implicitly(const Case& setup);
 
+/// Whether the temperature is surely single, which only explicit steps allow.
+bool keeps_single(const Case& setup);
+
 /// Whether heat may pass through the face.
 bool is_exposed(const Case& setup, Face face);
 /// Whether the face ties the solid to a temperature.

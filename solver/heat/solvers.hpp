@@ -18,8 +18,9 @@ std::unique_ptr<HeatSolver<Backend>> make_solver(HeatSlab<Backend>& solid, doubl
 
 /// Why a solve that has ended has failed.
 inline std::string describe_stall(const Case& setup, const Convergence& end) {
-  if (!std::isfinite(end.error))
+  if (!std::isfinite(end.error)) {
     return "the field T is not finite. Check the case's formulas and the sizes of its numbers";
+  }
   return fmt::format(
       "after {} iterations the residual is {:.3g} and the imbalance of heat {:.3g}, and solver.tolerance is {:g}. {}",
       end.iterations, end.residual, end.imbalance, setup.solid->tolerance,

@@ -39,8 +39,9 @@ class SolidWalls {
     const FaceCondition& condition = case_.condition(face);
     const auto resistance = [&](double transfer) {
       if (condition.heat != FaceCondition::Heat::convection) return 0.0;
-      if (transfer < 0)
+      if (transfer < 0) {
         throw BadInput(fmt::format("{} must be zero or more, not {:g}", condition.transfer.key, transfer));
+      }
       return transfer > 0 ? 1 / transfer : insulating;
     };
     return {holds_level(case_, face) ? Wall::level : Wall::flux,

@@ -101,8 +101,9 @@ class Coarsener {
                AdoptGhosts{parents() + first, static_cast<int>(shift), static_cast<int>(joined_.count)}, reach.data());
       return static_cast<Index>(download(backend_, reach.data(), 1).front().value[0]);
     };
-    if (halo_.rank_below)
+    if (halo_.rank_below) {
       coarse.ghosts_below = adopt(-halo_.ghosts_below, halo_.ghosts_below, -counts[*halo_.rank_below]);
+    }
     if (halo_.rank_above) coarse.ghosts_above = adopt(halo_.size, halo_.ghosts_above, joined_.count);
     match_halo(link_.world(), coarse);
     return coarse;

@@ -18,6 +18,10 @@ std::string join_axes(const Grid& grid, const char* separator, Describe describe
 
 std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
+const char* precision_of(const Case& setup) {
+  return (setup.solid ? keeps_single(setup) : setup.is_single) ? "single" : "double";
+}
+
 std::string describe_flow(const Case& setup, Face face) {
   const FaceCondition& condition = setup.condition(face);
   if (setup.is_outlet(face)) return "outflow";
@@ -91,8 +95,7 @@ std::string describe_flow_methods(const Case& setup) {
       "Space       second-order staggered finite volumes, {} precision\n"
       "Time        Runge-Kutta 3, {}\n"
       "Pressure    {}\n",
-      describe_fluid(setup), setup.is_single ? "single" : "double", describe_time(setup),
-      describe_pressure(setup.grid));
+      describe_fluid(setup), precision_of(setup), describe_time(setup), describe_pressure(setup.grid));
 }
 
 std::string describe_phase(const Case& setup, const Phase& phase) {
@@ -113,8 +116,7 @@ std::string describe_heat_methods(const Case& setup) {
   const bool is_sure = !may_be_implicit || setup.time.implicit != Implicit::none || uniform_conductivity(setup);
   std::string text = fmt::format("Heat        conduction{}\n", solid.image.empty() ? "" : " in " + solid.image);
   for (const Phase& phase : solid.phases) text += describe_phase(setup, phase);
-  text += fmt::format("Space       second-order finite volumes, {} precision\n",
-                      setup.is_single && !setup.time.is_absent && !may_be_implicit ? "single" : "double");
+  text += fmt::format("Space       second-order finite volumes, {} precision\n", precision_of(setup));
   if (!setup.time.is_absent) text += fmt::format("Time        {}\n", describe_time(setup));
   return text + fmt::format("Method      {}{}\n", describe_method(setup, may_be_implicit),
                             is_sure ? "" : ", unless dt proves stable");
@@ -173,7 +175,7 @@ std::string describe_checkpoint(const Checkpoint& checkpoint) {
       "Provenance  {}",
       checkpoint.format, clock.step, clock.time, clock.dt, describe_cells(grid),
       join_axes(grid, "", [&](int d) { return describe_axis(checkpoint.setup, d); }), fmt::join(fields, ", "),
-      checkpoint.setup.is_single ? "single" : "double", checkpoint.provenance);
+      precision_of(checkpoint.setup), checkpoint.provenance);
 }
 
 std::string describe_end(const Case& setup, const Summary& summary, const Path& folder) {

@@ -22,8 +22,9 @@ void benchmark(Link<Backend>& link, const Case& setup, int steps) {
   // A steady solve must not be over before it has been timed.
   if (setup.time.is_absent) steps = 1;
   const double seconds = seconds_per_step(world, *model, steps);
-  for (const auto& [phase, part] : profile_step(link, *model, steps))
+  for (const auto& [phase, part] : profile_step(link, *model, steps)) {
     say(world, "{:<20}{:>10.4f} ms", phase, 1e3 * part);
+  }
   say(world, "{:<20}{:>10.4f} ms, {:.4g} Gcell/s", "whole step", 1e3 * seconds, cells / seconds / 1e9);
   if (setup.time.is_absent) {
     say(world, "{:<20}{:>10.4f} ms", "set-up", 1e3 * model->seconds_to_prepare());

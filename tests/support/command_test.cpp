@@ -87,8 +87,9 @@ std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, c
     const std::string description = halocline("check inputs/" + name).out;
     const auto has = [&](const char* text) { return description.find(text) != std::string::npos; };
     std::string& arguments = all.emplace_back("inputs/" + name);
-    if (!has("conduction in"))
+    if (!has("conduction in")) {
       arguments += fmt::format(" --set grid.cells=[{}]", has("z_min") ? cells_in_3d : cells_in_2d);
+    }
     if (has("conduction")) arguments += " --set solver.tolerance=1e-13";
   }
   return all;
