@@ -53,7 +53,10 @@ std::function<void()> Gpu::record_loop(const std::function<void()>& work, const 
     };
   };
 #if CUDART_VERSION >= 13000
-  if (!communicates) return replay_of(capture_loop(*this, work, goes_on).get(), looping(work));
+  if (!communicates) {
+    const auto graph = std::make_shared<CudaGraph>(capture_loop(*this, work, goes_on));  // it owns the condition
+    return [graph, replay = replay_of(graph->get(), looping(work))] { replay(); };
+  }
 #endif
   return looping(record(work));
 }

@@ -38,11 +38,7 @@ class Lookahead {
 
   /// One look can shorten the step about tenfold, and a first guess knows nothing of the formulas.
   void limit_first_step(const StepRule& rule) const {
-    const auto step = [&] { return download(backend_, clock_, 1).front().next_allowed_dt(rule); };
-    for (double before = INFINITY; step() < before / 2;) {
-      before = step();
-      for (int look = 0; look < 8; ++look) limit_step(rule);
-    }
+    for (int look = 0; look < 8; ++look) limit_step(rule);
   }
 
  private:

@@ -24,6 +24,10 @@ class ExplicitSteps final : public HeatSteps<Backend, Real> {
 
   void begin(Clock clock) override {
     Base::begin(clock);
+    // A poor conductor's stable step may dwarf the run, and the looks could not shorten it enough.
+    Clock first = this->clock();
+    if (rule_.end > first.time) first.rate = std::max(first.rate, rule_.cfl / (rule_.end - first.time));
+    this->set_clock(first);
     lookahead_.limit_first_step(rule_);
   }
 
