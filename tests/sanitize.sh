@@ -21,7 +21,7 @@ check() {
 # Between them, these launch every kernel. The other tests repeat the same ones for hundreds of steps.
 kernels='MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
 kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
-kernels+=':TransientConduction.Grouping*/gpu:TransientConduction.EveryKernel*/gpu:Scan.Islands*/gpu'
+kernels+=':TransientConduction.Grouping*/gpu:Scan.Islands*/gpu'
 kernels+=':SteadyConduction.EachFloating*/gpu:ProbeTest.*/gpu'
 check memcheck "$kernels:DirectSolve.*/gpu:LargeField.*/gpu"
 check racecheck "$kernels"
@@ -35,4 +35,7 @@ for tool in memcheck racecheck; do
   mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
     "$programs/halocline" run inputs/tortuosity.toml --device gpu --share-gpu --output "$output/$tool-heat" \
     --set solver.tolerance=0.1
+  # One rank would loop in a conditional node, where memcheck takes a kernel's own parameters for a stray address.
+  mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
+    "$programs/unit_tests" --gtest_brief=1 --gtest_filter='TransientConduction.EveryKernel*/gpu'
 done

@@ -120,7 +120,7 @@ TEST_P(Restart, StateIsTheSameOnAnyRankCountAndDevice) {
 }
 
 TEST_P(Restart, EveryExampleInPartsHasTheBitsOfAnUnbrokenRun) {
-  for (const std::string& name : examples("24,21", "20,9,11")) {
+  for (const std::string& name : examples("24,21", "20,9,11", 0.1)) {
     const std::string arguments = name + " --set output.fields.steps=13 ";
     for (const int ranks : {1, 2}) {
       SCOPED_TRACE(fmt::format("{} on {} ranks", name, ranks));

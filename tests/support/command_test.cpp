@@ -80,7 +80,8 @@ std::vector<std::string> CommandTest::names_in(const Path& below) const {
   return names;
 }
 
-std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, const std::string& cells_in_3d) const {
+std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, const std::string& cells_in_3d,
+                                               double tolerance) const {
   std::vector<std::string> all;
   for (const std::string& name : names_in("inputs")) {
     if (!name.ends_with(".toml")) continue;
@@ -90,7 +91,7 @@ std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, c
     if (!has("conduction in")) {
       arguments += fmt::format(" --set grid.cells=[{}]", has("z_min") ? cells_in_3d : cells_in_2d);
     }
-    if (has("conduction")) arguments += " --set solver.tolerance=1e-13";
+    if (has("conduction")) arguments += fmt::format(" --set solver.tolerance={}", tolerance);
   }
   return all;
 }

@@ -62,8 +62,9 @@ class CommandTest : public testing::Test {
   /// Every file below a folder, with its contents.
   std::map<Path, std::string> tree(const Path& below) const;
   std::vector<std::string> names_in(const Path& below) const;
-  /// The arguments for each example, with these cell counts unless it has an image.
-  std::vector<std::string> examples(const std::string& cells_in_2d, const std::string& cells_in_3d) const;
+  /// The arguments for each example, with these cell counts unless it has an image, and for heat this tolerance.
+  std::vector<std::string> examples(const std::string& cells_in_2d, const std::string& cells_in_3d,
+                                    double tolerance) const;
   nlohmann::json summary(const Path& output) const;
   std::map<std::string, std::vector<double>> history(const Path& output) const;
   std::vector<double> dataset(const Path& file, const std::string& name) const;

@@ -87,7 +87,7 @@ class Examples : public DeviceCommandTest {};
 ON_EACH_DEVICE(Examples);
 
 TEST_P(Examples, EachRunsAlikeOnThinSlabs) {
-  for (const std::string& name : examples("20,7", "20,9,7")) {
+  for (const std::string& name : examples("20,7", "20,9,7", 1e-13)) {
     const std::string arguments = name + " --overwrite --set time.steps=4";
     run(arguments + " --output one");
     run(arguments + " --output three", 3);
