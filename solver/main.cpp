@@ -115,10 +115,11 @@ ExitStatus run_command(const Job& job, int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace halocline;
   const Stopwatch start;
-  catch_stop_signals();
+  hold_stop_signals();
   std::set_terminate(end_job_on_exception);
   Watchdog watchdog;
   const MpiSession session;
+  catch_stop_signals();
   const World world;
   const auto fail = [&](const std::exception& error, ExitStatus status) {
     if (world.is_root()) print_error(error.what());

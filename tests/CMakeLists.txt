@@ -69,7 +69,10 @@ halocline_tests(
   validation/published_test.cpp
   validation/ranks_test.cpp)
 target_link_libraries(command_tests PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json)
-add_dependencies(command_tests halocline)
+add_library(rival_handlers MODULE support/rival_handlers.cpp)
+target_link_libraries(rival_handlers PRIVATE MPI::MPI_CXX)
+set_target_properties(rival_handlers PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(command_tests halocline rival_handlers)
 
 if(HALOCLINE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The reader is compiled again, with the counters that guide the fuzzer.

@@ -23,12 +23,29 @@ std::array<std::atomic<bool>, NSIG> has_come;
 
 void note_signal(int number) { has_come[number] = true; }
 
-}  // namespace
-
-void catch_stop_signals() {
+void install_handlers() {
   for (const auto& [number, reason] : stop_signals) std::signal(number, note_signal);
   // A limit on the size of files then fails a write, with a message, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void mask_stop_signals(int how) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const auto& [number, reason] : stop_signals) sigaddset(&set, number);
+  pthread_sigmask(how, &set, nullptr);
+}
+
+}  // namespace
+
+void hold_stop_signals() {
+  mask_stop_signals(SIG_BLOCK);
+  install_handlers();  // for any thread that a library has started already
+}
+
+void catch_stop_signals() {
+  install_handlers();
+  mask_stop_signals(SIG_UNBLOCK);
 }
 
 void release_stop_signals() {

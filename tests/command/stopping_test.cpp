@@ -63,6 +63,12 @@ TEST_P(Stop, SignalDuringStartUpIsKept) {
   EXPECT_EQ(summary("out").at("step"), 0);
 }
 
+TEST_F(CommandTest, SignalIsKeptThoughMpiLoadsAnotherHandler) {
+  const Path rival = std::filesystem::canonical("/proc/self/exe").parent_path() / "librival_handlers.so";
+  const Outcome outcome = shell(fmt::format("LD_PRELOAD={} halocline run --device cpu {}", rival.string(), to_step(3)));
+  EXPECT_EQ(outcome.status, 75) << outcome.err;
+}
+
 using Lock = CommandTest;
 
 TEST_F(Lock, SecondJobIsRefusedAndADeadOneBlocksNobody) {
