@@ -221,8 +221,9 @@ class March {
           walls = medium_.walls(cell, at, own.stuff, own.value);
         }
         Bulk<Real> bulk{};
-        if (has_bulk())
+        if (has_bulk()) {
           bulk = medium_.template bulk<Fields>(cell, at, is_graded ? loaded_[r].phase : static_cast<int>(own.stuff));
+        }
         const Sides<Real> rises{west.rise, east.rise, south.rise, north.rise, down_[r].rise, up.rise};
         const Sides<Real> conductances{west.conductance,  east.conductance,     south.conductance,
                                        north.conductance, down_[r].conductance, up.conductance};
