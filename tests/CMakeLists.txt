@@ -49,7 +49,8 @@ foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
                                                      --gtest_filter=ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
-                       PROPERTIES TIMEOUT 900 LABELS unit SKIP_REGULAR_EXPRESSION "SKIPPED")
+                       PROPERTIES TIMEOUT 900 LABELS unit SKIP_REGULAR_EXPRESSION "SKIPPED"
+                                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 # These start the halocline command, which a process that has started MPI may not.
