@@ -28,7 +28,9 @@ halocline_tests(
   solver/heat_case_test.cpp
   solver/heated_flow_test.cpp
   solver/hdf5_test.cpp
-  solver/image_test.cpp
+  solver/hdf5_image_test.cpp
+  solver/npy_image_test.cpp
+  solver/tiff_image_test.cpp
   solver/direct_solver_test.cpp
   solver/open_flow_test.cpp
   solver/probe_test.cpp

@@ -3,6 +3,7 @@
 #include "kernels/heat/body_ops.hpp"
 #include "kernels/heat/gauge_ops.hpp"
 #include "kernels/heat/step_ops.hpp"
+#include "kernels/heat/tabulated_step.hpp"
 #include "kernels/instances.hpp"
 
 namespace halocline {

@@ -2,14 +2,18 @@
 #include "kernels/heat/uniform_steps.hpp"
 
 #include "kernels/cpu/loops.hpp"
+#include "kernels/heat/constant_step.hpp"
+#include "kernels/heat/tabulated_step.hpp"
 
 namespace halocline {
 namespace {
 
-template <class Real>
+template <class Step>
 class Wavefront {
+  using Real = typename Step::Real;
+
  public:
-  Wavefront(const UniformStep<Real>& step, int steps, Range rows) : step_(step), steps_(steps), rows_(rows) {}
+  Wavefront(const Step& step, int steps, Range rows) : step_(step), steps_(steps), rows_(rows) {}
 
   void load(const Real* from, int k) {
     const Index plane = Index{step_.axis[Z].distant_source(k)} * step_.axis[Y].cells;
@@ -20,21 +24,26 @@ class Wavefront {
 
   /// Makes plane k of the state after `done` steps. The last goes to `to`.
   void advance(int done, int k, Real* to) {
-    const UniformStep<Real> step = step_;
+    const Step step = step_;
+    const int s = done - 1;
     for (int j = rows_of(done).begin; j < rows_of(done).end; ++j) {
-      Real* const own = row(done - 1, j, k);
-      own[-1] = step.axis[X].wraps() ? own[length_ - 1] : step.behind({X, 0}, own[0]);
-      own[length_] = step.axis[X].wraps() ? own[0] : step.behind({X, 1}, own[length_ - 1]);
-      const Real* const south = beside({Y, 0}, done - 1, j, k);
-      const Real* const north = beside({Y, 1}, done - 1, j, k);
-      const Real* const below = beside({Z, 0}, done - 1, j, k);
-      const Real* const above = beside({Z, 1}, done - 1, j, k);
+      const Cell first{0, step.axis[Y].distant_source(j), step.axis[Z].distant_source(k)};
+      Real* const own = row(s, j, k);
+      own[-1] = step.axis[X].wraps() ? own[length_ - 1] : step.behind(s, {X, 0}, first, own[0]);
+      own[length_] = step.axis[X].wraps() ? own[0] : step.behind(s, {X, 1}, first, own[length_ - 1]);
+      const Real* const south = beside({Y, 0}, s, j, k, first);
+      const Real* const north = beside({Y, 1}, s, j, k, first);
+      const Real* const below = beside({Z, 0}, s, j, k, first);
+      const Real* const above = beside({Z, 1}, s, j, k, first);
       Real* const out = done < steps_ ? row(done, j, k) : to + (Index{k} * step.axis[Y].cells + j) * length_;
-      HALOCLINE_INDEPENDENT
-      for (int i = 0; i < length_; ++i) {
-        out[i] =
-            step.finish(step.go_on(step.begin(below[i]), own[i], own[i - 1], own[i + 1], south[i], north[i]), above[i]);
-      }
+      step.with_sources(s, [&](auto source_at) {
+        HALOCLINE_INDEPENDENT
+        for (int i = 0; i < length_; ++i) {
+          const Cell cell{i, first[Y], first[Z]};
+          const Cross<Real> cross{own[i], own[i - 1], own[i + 1], south[i], north[i]};
+          out[i] = step.finish(step.go_on(s, cell, step.begin(below[i]), cross, source_at(cell)), above[i]);
+        }
+      });
     }
   }
 
@@ -51,17 +60,18 @@ class Wavefront {
     return storage_.data() + (face_count + Index{plane} * rows_of(0).size() + j - rows_of(0).begin) * pitch_;
   }
 
-  const Real* beside(Face face, int done, int j, int k) {
+  /// `first` is the stored cell that starts row (j, k).
+  const Real* beside(Face face, int done, int j, int k, Cell first) {
     const Cell next = stepped({0, j, k}, face.axis, face.outward());
     const Real* const own = row(done, j, k);
     if (face.axis == Y && step_.is_flat()) return own;
     if (!step_.axis[face.axis].is_past_wall(next[face.axis])) return row(done, next[Y], next[Z]);
     Real* const ghosts = storage_.data() + Index{face.index() - 1} * pitch_;
-    for (int i = 0; i < length_; ++i) ghosts[i] = step_.behind(face, own[i]);
+    for (int i = 0; i < length_; ++i) ghosts[i] = step_.behind(done, face, stepped(first, X, i), own[i]);
     return ghosts;
   }
 
-  UniformStep<Real> step_;
+  Step step_;
   int steps_;
   Range rows_;
   int length_ = step_.axis[X].cells;
@@ -69,12 +79,12 @@ class Wavefront {
   std::vector<Real> storage_ = std::vector<Real>((face_count + Index{3} * steps_ * rows_of(0).size()) * pitch_);
 };
 
-template <class Real>
-HALOCLINE_VECTORISED void march(const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range rows,
-                                Range planes, HeatContent* partials) {
+template <class Step, class Real>
+HALOCLINE_VECTORISED void march(const Step& step, int steps, const Real* from, Real* to, Range rows, Range planes,
+                                HeatContent* partials) {
   const int length = step.axis[X].cells;
   RowTallies<HeatContent> tallies(length);
-  Wavefront<Real> front(step, steps, rows);
+  Wavefront<Step> front(step, steps, rows);
   for (int k = planes.begin - steps; k < planes.end + steps; ++k) {
     front.load(from, k);
     for (int done = 1; done <= steps; ++done) {
@@ -92,8 +102,8 @@ HALOCLINE_VECTORISED void march(const UniformStep<Real>& step, int steps, const 
 
 }  // namespace
 
-template <class Real>
-void take_steps(Cpu& /*cpu*/, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
+template <class Step, class Real>
+void take_steps(Cpu& /*cpu*/, const Step& step, int steps, const Real* from, Real* to, Range planes,
                 HeatContent* totals) {
   constexpr int max_rows = 32;
   const int height = step.axis[Y].cells;
@@ -102,7 +112,9 @@ void take_steps(Cpu& /*cpu*/, const UniformStep<Real>& step, int steps, const Re
   });
 }
 
-template void take_steps(Cpu&, const UniformStep<float>&, int, const float*, float*, Range, HeatContent*);
-template void take_steps(Cpu&, const UniformStep<double>&, int, const double*, double*, Range, HeatContent*);
+HALOCLINE_STEPS(Cpu, ConstantStep<float>);
+HALOCLINE_STEPS(Cpu, ConstantStep<double>);
+HALOCLINE_STEPS(Cpu, TabulatedStep<float>);
+HALOCLINE_STEPS(Cpu, TabulatedStep<double>);
 
 }  // namespace halocline

@@ -3,31 +3,17 @@
 #pragma once
 
 #include "kernels/gpu/loops.cuh"
+#include "kernels/gpu/rimmed_tile.cuh"
 #include "kernels/heat/conduct.hpp"
 
 namespace halocline {
 
 template <int Width, int Bands, int Rows, int Blocks>
-struct ConductionTile {
-  static constexpr int width = Width;
+struct ConductionTile : RimmedTile<Width, Bands * Rows, false> {
   static constexpr int rows = Rows;  // of a thread
-  static constexpr int height = Bands * Rows;
   static constexpr int threads = Width * Bands;
-  static constexpr int rim_rows = height == 1 ? 0 : 1;
-  static constexpr int rim_cells = 2 * (rim_rows * Width + height);
-  static constexpr int pitch = Width + 2;
-  static constexpr int size = pitch * (height + 2 * rim_rows);
   static constexpr int resident_blocks = Blocks;  // on one multiprocessor
-  static_assert(rim_cells <= threads, "a thread loads one cell of the rim at most");
-
-  /// The rows below and above first, so that their loads coalesce; then the two sides.
-  __device__ static int2 rim_cell(int n) {
-    if (n < 2 * rim_rows * Width) return {n % Width, n < Width ? -1 : height};
-    n -= 2 * rim_rows * Width;
-    return {n % 2 == 0 ? -1 : Width, n / 2};
-  }
-
-  __device__ static int slot(int2 cell) { return (cell.y + rim_rows) * pitch + cell.x + 1; }
+  static_assert(ConductionTile::rim_cells <= threads, "a thread loads one cell of the rim at most");
 };
 
 /// A line of cells along z. One that overhangs the grid is the first ghost.

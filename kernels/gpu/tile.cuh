@@ -3,22 +3,18 @@
 
 #include "kernels/flow/flow_view.hpp"
 #include "kernels/gpu/loops.cuh"
+#include "kernels/gpu/rimmed_tile.cuh"
 
 namespace halocline {
 
-/// Width x Height cells, one a thread, inside a rim of one cell. A tile of one row is flat and has no rim in y.
+/// One cell for each thread.
 template <class Real, int Fields, int Width, int Height>
-struct Tile {
+struct Tile : RimmedTile<Width, Height, true> {
+  using RimmedTile<Width, Height, true>::size, RimmedTile<Width, Height, true>::rim_cells;
   static constexpr int fields = Fields;
-  static constexpr int width = Width;
-  static constexpr int height = Height;
   static constexpr int threads = Width * Height;
   /// Of one multiprocessor. It leaves each thread the registers that a stage needs.
   static constexpr int resident_blocks = (Fields > 3 ? 384 : 512) * (sizeof(Real) == 4 ? 3 : 2) / 2 / threads;
-  static constexpr int rim_rows = Height == 1 ? 0 : 1;
-  static constexpr int pitch = Width + 2;
-  static constexpr int size = pitch * (Height + 2 * rim_rows);
-  static constexpr int rim_cells = size - threads;
   /// The stencil spans three planes. A fourth can be filled while they are read, so one barrier a plane is enough.
   static constexpr int ring = 4;
   static constexpr std::size_t bytes = sizeof(Real) * ring * Fields * size;
@@ -26,19 +22,11 @@ struct Tile {
 
   __device__ static int2 own_cell(unsigned thread) { return make_int2(thread % Width, thread / Width); }
 
-  /// The rows below and above first, so that their loads coalesce; then the two sides.
-  __device__ static int2 rim_cell(int n) {
-    if (n < 2 * rim_rows * Width) return {n % Width, n < Width ? -1 : Height};
-    n -= 2 * rim_rows * Width;
-    return {n % 2 == 0 ? -1 : Width, n / 2 - rim_rows};
-  }
-
   /// A tile may overhang the grid; cells past the first ghost repeat it.
   __device__ static Cell in_grid(const GridView<Real>& grid, Cell corner, int2 cell) {
     return {min(corner[X] + cell.x, grid.axis[X].cells), min(corner[Y] + cell.y, grid.axis[Y].cells), corner[Z]};
   }
 
-  __device__ static int slot(int2 cell) { return (cell.y + rim_rows) * pitch + cell.x + 1; }
   __device__ static int plane(int k) { return (k & (ring - 1)) * Fields * size; }
 };
 

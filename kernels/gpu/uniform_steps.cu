@@ -3,7 +3,8 @@
 #include <cuda_pipeline.h>
 
 #include "kernels/gpu/loops.cuh"
-#include "kernels/heat/uniform_steps.hpp"
+#include "kernels/heat/constant_step.hpp"
+#include "kernels/heat/tabulated_step.hpp"
 
 namespace halocline {
 namespace {
@@ -63,33 +64,32 @@ struct SharedPlanes {
 };
 
 /// The wall of one axis that a thread's cells may touch.
-template <class Real>
 struct NearWall {
   bool is_low;   // before its first cell
   bool is_high;  // after its last
   bool is_amid;  // of the tile, in a grid that is smaller
-  Real mirror;
-  Real offset;
 
-  __device__ NearWall(const UniformStep<Real>& step, int d, int first, int count, int tile_size)
-      : is_low(!step.axis[d].wraps() && first == 0),
-        is_high(!step.axis[d].wraps() && first + count == step.axis[d].cells && !is_low),
-        is_amid(!step.axis[d].wraps() && step.axis[d].cells < tile_size),
-        mirror(step.mirror[2 * d + (is_low ? 0 : 1)]),
-        offset(step.offset[2 * d + (is_low ? 0 : 1)]) {}
-
-  __device__ Real behind(Real inner) const { return fma(mirror, inner, offset); }
+  __device__ NearWall(const Ends& axis, int first, int count, int tile_size)
+      : is_low(!axis.wraps() && first == 0),
+        is_high(!axis.wraps() && first + count == axis.cells),
+        is_amid(!axis.wraps() && axis.cells < tile_size) {}
 };
 
 /// What a thread holds of each step: the latest plane that the step reads, and its start on the plane below.
-template <class Real, class Shape>
+template <class Step, class Shape>
 class Pipeline {
+  using Real = typename Step::Real;
   static constexpr int rows = Shape::rows;
-  using Unfinished = typename UniformStep<Real>::Unfinished;
+  using Unfinished = typename Step::Unfinished;
 
  public:
-  __device__ Pipeline(const UniformStep<Real>& step, SharedPlanes<Real, Shape>& shared, int x, int y)
-      : step_(step), shared_(shared), x_(x), y_(y) {}
+  /// `first` is the thread's first cell, in the first plane that it will take.
+  __device__ Pipeline(const Step& step, SharedPlanes<Real, Shape>& shared, Cell first)
+      : step_(step), shared_(shared), x_(first[X]), y_(first[Y]) {
+    unrolled<2>([&](auto c) { stored_x_[c] = step.axis[X].distant_source(x_ + c); });
+    unrolled<rows>([&](auto r) { stored_y_[r] = step.axis[Y].distant_source(y_ + r); });
+    unrolled<Shape::steps>([&](auto s) { stored_z_[s] = step.axis[Z].distant_source(first[Z]); });
+  }
 
   /// Takes plane k from the ring, and leaves in its place plane k - steps, that many steps later.
   __device__ void advance(int k) {
@@ -97,6 +97,8 @@ class Pipeline {
     const bool is_rare =
         x_wall_.is_amid || y_wall_.is_amid || z.is_below_wall(k - Shape::steps - 1) || z.is_above_wall(k);
     is_rare ? advance<true>(k) : advance<false>(k);
+    unrolled<Shape::steps - 1>([&](auto n) { stored_z_[Shape::steps - 1 - n] = stored_z_[Shape::steps - 2 - n]; });
+    stored_z_[0] = z.distant_source(k);
   }
 
  private:
@@ -110,7 +112,9 @@ class Pipeline {
       // The step before finishes straight into these registers, which this step has just done with.
       each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(own_[s][r][c]); });
       if (Rare && step_.axis[Z].is_above_wall(k - s)) {
-        each_cell<Shape>([&](int r, int c) { own_[s][r][c] = step_.behind({Z, 1}, own_[s][r][c]); });
+        each_cell<Shape>([&](int r, int c) {
+          own_[s][r][c] = step_.behind(s, {Z, 1}, stored(s, r, c), own_[s][r][c]);
+        });
       } else {
         each_cell<Shape>([&](int r, int c) {
           own_[s][r][c] = s == 0 ? part(band[r][lane_], c) : step_.finish(before[r][c], own_[s == 0 ? 0 : s - 1][r][c]);
@@ -128,6 +132,11 @@ class Pipeline {
 
   template <bool Rare>
   __device__ void go_on(int s, int k, Unfinished (&unfinished)[rows][2]) {
+    Real sources[rows][2];
+    step_.with_sources(s, [&](auto source_at) {
+      each_cell<Shape>([&](int r, int c) { sources[r][c] = source_at(stored(s, r, c)); });
+    });
+
     // The thread's cells inside a rim.
     Two<Real> south{};
     Two<Real> north{};
@@ -146,51 +155,55 @@ class Pipeline {
       east[r] = __shfl_down_sync(~0U, own_[s][r][0], 1);
     });
 
-    unrolled<rows>([&](auto r) {
-      if (x_wall_.is_low) west[r] = x_wall_.behind(cell(r, 0));
-      if (x_wall_.is_high) east[r] = x_wall_.behind(cell(r, 1));
-    });
-    unrolled<Shape::is_flat ? 0 : 2>([&](auto c) {
-      if (y_wall_.is_low) cell(-1, c) = y_wall_.behind(cell(0, c));
-      if (y_wall_.is_high) cell(rows, c) = y_wall_.behind(cell(rows - 1, c));
-    });
+    const auto behind = [&](Face face, int r, int c) { return step_.behind(s, face, stored(s, r, c), cell(r, c)); };
+    if (x_wall_.is_low) unrolled<rows>([&](auto r) { west[r] = behind({X, 0}, r, 0); });
+    if (x_wall_.is_high) unrolled<rows>([&](auto r) { east[r] = behind({X, 1}, r, 1); });
+    if constexpr (!Shape::is_flat) {
+      if (y_wall_.is_low) south = {behind({Y, 0}, 0, 0), behind({Y, 0}, 0, 1)};
+      if (y_wall_.is_high) north = {behind({Y, 1}, rows - 1, 0), behind({Y, 1}, rows - 1, 1)};
+    }
     if (Rare && x_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = step_.behind({X, 1}, cell(r, c));
+        if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = behind({X, 1}, r, c);
       });
     }
     if (Rare && y_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = step_.behind({Y, 1}, cell(r, c));
+        if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = behind({Y, 1}, r, c);
       });
     }
     if (Rare && step_.axis[Z].is_below_wall(k - s - 2)) {
-      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(step_.behind({Z, 0}, cell(r, c))); });
+      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(behind({Z, 0}, r, c)); });
     }
     each_cell<Shape>([&](int r, int c) {
-      unfinished[r][c] =
-          step_.go_on(begun_[s][r][c], cell(r, c), cell(r, c - 1), cell(r, c + 1), cell(r - 1, c), cell(r + 1, c));
+      const Cross<Real> cross{cell(r, c), cell(r, c - 1), cell(r, c + 1), cell(r - 1, c), cell(r + 1, c)};
+      unfinished[r][c] = step_.go_on(s, stored(s, r, c), begun_[s][r][c], cross, sources[r][c]);
     });
   }
 
+  /// In the plane that step s reads.
+  __device__ Cell stored(int s, int r, int c) const { return {stored_x_[c], stored_y_[r], stored_z_[s]}; }
   __device__ static Real& part(Two<Real>& two, int c) { return c == 0 ? two.first : two.second; }
 
-  const UniformStep<Real>& step_;
+  const Step& step_;
   SharedPlanes<Real, Shape>& shared_;
   int x_;
   int y_;
   int lane_ = threadIdx.x % lanes;
   int band_ = threadIdx.x / lanes;
-  NearWall<Real> x_wall_{step_, X, x_, 2, tile_width};
-  NearWall<Real> y_wall_{step_, Y, y_, rows, rows* Shape::bands};
+  int stored_x_[2];
+  int stored_y_[rows];
+  int stored_z_[Shape::steps];
+  NearWall x_wall_{step_.axis[X], x_, 2, tile_width};
+  NearWall y_wall_{step_.axis[Y], y_, rows, rows* Shape::bands};
   Real own_[Shape::steps][rows][2]{};
   Real begun_[Shape::steps][rows][2]{};
 };
 
 /// Returns the sum of what the thread has written.
-template <class Real, class Shape>
-__device__ double march(const UniformStep<Real>& step, const Real* from, Real* to, Tiling along_x, Tiling along_y,
-                        Tasks tasks, int task, SharedPlanes<Real, Shape>& shared) {
+template <class Step, class Shape, class Real>
+__device__ double march(const Step& step, const Real* from, Real* to, Tiling along_x, Tiling along_y, Tasks tasks,
+                        int task, SharedPlanes<Real, Shape>& shared) {
   const auto& axis = step.axis;
   const Range planes = tasks.planes_of(task);
   const int2 tile{tasks.tile_of(task) % along_x.count(), tasks.tile_of(task) / along_x.count()};
@@ -214,6 +227,7 @@ __device__ double march(const UniformStep<Real>& step, const Real* from, Real* t
       const Real* const plane = opaque(from + source * plane_size);
       each_cell<Shape>([&](int r, int half) {
         __pipeline_memcpy_async(&shared.spread(k, r, half), plane + offsets[r][half], sizeof(Real));
+        step.prefetch(source * plane_size + offsets[r][half]);
       });
       source = axis[Z].wraps() && source + 1 == axis[Z].cells ? 0 : source + 1;
     }
@@ -221,7 +235,7 @@ __device__ double march(const UniformStep<Real>& step, const Real* from, Real* t
   };
   for (int k = first; k < first + shared.depth - 1; ++k) fetch(k);
 
-  Pipeline<Real, Shape> pipeline(step, shared, x + 2 * lane, y);
+  Pipeline<Step, Shape> pipeline(step, shared, {x + 2 * lane, y, first});
   double sum = 0;
 #pragma unroll 1
   for (int k = first; k < end; ++k) {
@@ -242,10 +256,10 @@ __device__ double march(const UniformStep<Real>& step, const Real* from, Real* t
   return sum;
 }
 
-template <class Real, class Shape>
+template <class Step, class Shape, class Real>
 __global__ void __launch_bounds__(lanes* Shape::bands, 1)
-    march_steps(const __grid_constant__ UniformStep<Real> step, const Real* from, Real* to, Tiling along_x,
-                Tiling along_y, Tasks tasks, HeatContent* partials) {
+    march_steps(const __grid_constant__ Step step, const Real* from, Real* to, Tiling along_x, Tiling along_y,
+                Tasks tasks, HeatContent* partials) {
   extern __shared__ double2 memory[];
   auto& shared = *reinterpret_cast<SharedPlanes<Real, Shape>*>(memory);
   double sum = 0;
@@ -257,9 +271,8 @@ __global__ void __launch_bounds__(lanes* Shape::bands, 1)
 }
 
 /// The tasks are the same for any number of steps, and so is the order of the sum.
-template <class Shape, class Real>
-void march_with(Gpu& gpu, const UniformStep<Real>& step, const Real* from, Real* to, Range planes,
-                HeatContent* totals) {
+template <class Shape, class Step, class Real>
+void march_with(Gpu& gpu, const Step& step, const Real* from, Real* to, Range planes, HeatContent* totals) {
   constexpr int margin = max_steps_per_pass;
   const Tiling along_x{step.axis[X].cells, tile_width, margin, step.axis[X].wraps()};
   const Tiling along_y{step.axis[Y].cells, Shape::rows * Shape::bands, Shape::is_flat ? 0 : margin,
@@ -267,16 +280,15 @@ void march_with(Gpu& gpu, const UniformStep<Real>& step, const Real* from, Real*
   const int resident_blocks = Shape::is_flat ? 16 : 1;
   const Tasks tasks(along_x.count() * along_y.count(), planes, std::min(planes.size(), 256), resident_blocks,
                     2 * margin + 2);
-  launch_tallying(gpu, march_steps<Real, Shape>,
+  launch_tallying(gpu, march_steps<Step, Shape, Real>,
                   {tasks.count(), lanes * Shape::bands, sizeof(SharedPlanes<Real, Shape>)}, totals, step, from, to,
                   along_x, along_y, tasks);
 }
 
 }  // namespace
 
-template <class Real>
-void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* from, Real* to, Range planes,
-                HeatContent* totals) {
+template <class Step, class Real>
+void take_steps(Gpu& gpu, const Step& step, int steps, const Real* from, Real* to, Range planes, HeatContent* totals) {
   if (planes.size() == 0) return;
   unrolled<max_steps_per_pass>([&](auto n) {
     constexpr int count = decltype(n)::value + 1;
@@ -286,7 +298,9 @@ void take_steps(Gpu& gpu, const UniformStep<Real>& step, int steps, const Real* 
   });
 }
 
-template void take_steps(Gpu&, const UniformStep<float>&, int, const float*, float*, Range, HeatContent*);
-template void take_steps(Gpu&, const UniformStep<double>&, int, const double*, double*, Range, HeatContent*);
+HALOCLINE_STEPS(Gpu, ConstantStep<float>);
+HALOCLINE_STEPS(Gpu, ConstantStep<double>);
+HALOCLINE_STEPS(Gpu, TabulatedStep<float>);
+HALOCLINE_STEPS(Gpu, TabulatedStep<double>);
 
 }  // namespace halocline

@@ -22,6 +22,8 @@ HALOCLINE_ITEMS(ReadCells<SolidReader<float>>);
 HALOCLINE_ITEMS(ReadCells<SolidReader<double>>);
 HALOCLINE_ITEMS(Assign<Tally<1, 0>>);
 HALOCLINE_ITEMS(Tick);
+HALOCLINE_ITEMS(KeepStep<float>);
+HALOCLINE_ITEMS(KeepStep<double>);
 HALOCLINE_ITEMS(StartStage);
 HALOCLINE_ITEMS(BeginSolve);
 HALOCLINE_ITEMS(Judge);

@@ -118,7 +118,7 @@ class Flow final : public Model {
   const FieldSet<Backend, Real>& find_pressure() {
     const auto& idle = flow_.sets[1 - current_];
     stepper_.solve_pressure(current_, Purpose::observe, idle[0]);
-    for_each_cell(flow_.backend, flow_.grid.view(), AddConstant<Real>{idle[0], -gauges_.mean(idle[0])}, nullptr);
+    gauges_.remove_mean(idle[0]);
     return idle;
   }
 

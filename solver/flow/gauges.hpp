@@ -3,6 +3,7 @@
 #include "kernels/flow/control_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
 #include "solver/flow/boundary.hpp"
+#include "solver/grid/volume_mean.hpp"
 
 namespace halocline {
 
@@ -33,15 +34,12 @@ class Gauges {
         results.emplace_back("bulk_force." + grid.axis_name(c), dt > 0 ? control.impulse[c] / dt : 0);
       }
     }
-    if (case_.is_heated()) results.emplace_back("mean_temperature", mean(flow_.sets[set][Temperature]));
+    if (case_.is_heated()) results.emplace_back("mean_temperature", mean_.of(flow_.sets[set][Temperature]));
     boundary_.add_results(set, results);
     return results;
   }
 
-  double mean(const Real* field) {
-    for_each_cell(flow_.backend, flow_.grid.view(), Integral<Real>{field}, integral_.mine());
-    return integral_.total().value[0] / case_.grid.volume();
-  }
+  void remove_mean(Real* field) { mean_.remove_from(field); }
 
   /// The reciprocal of the largest stable dt, were the diffusion along those axes implicit.
   double rate(int set, Implicit implicit) {
@@ -95,7 +93,7 @@ class Gauges {
   Boundary<Backend, Real>& boundary_;
   FieldSet<Backend, Real> kept_{flow_.backend, flow_.memory.layout, flow_.memory.kept_fields};
   Reduction<Backend, typename MeasureFlow<Real>::Totals> measures_{flow_.link};
-  Reduction<Backend, typename Integral<Real>::Totals> integral_{flow_.link};
+  VolumeMean<Backend, Real> mean_{flow_.link, flow_.grid.view(), case_.grid.volume()};
   Reduction<Backend, RateTally> rates_{flow_.link};
   Reduction<Backend, typename KeepField<Real>::Totals> change_{flow_.link};
 };

@@ -8,7 +8,7 @@ namespace halocline {
 double Axis::width(int i) const {
   // Differences of the faces would vary in their last bits, and a cell would not equal its periodic image.
   if (uniform) return length() / cells();
-  int inside = std::clamp(i, 0, cells() - 1);
+  int inside = source(i);
   // Nor would it equal its mirror image, as a folded transform assumes.
   if (symmetric) inside = std::min(inside, cells() - 1 - inside);
   return faces[inside + 1] - faces[inside];

@@ -1,6 +1,7 @@
 // The whole tensor-product grid, on the host.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Axis {
   double length() const { return faces.back() - faces.front(); }
   /// Of cell i's upper face, or else of its centre.
   double position(int i, bool on_face) const { return on_face ? faces[i + 1] : 0.5 * (faces[i] + faces[i + 1]); }
+  /// The cell that stands for any i: its periodic image, or the last before a wall.
+  int source(int i) const { return periodic ? (i % cells() + cells()) % cells() : std::clamp(i, 0, cells() - 1); }
   /// Any i: a cell behind a wall mirrors the one before it. Periodic axes are uniform.
   double width(int i) const;
   /// The distance from centre i to centre i + 1.
@@ -39,6 +42,8 @@ struct Axis {
 struct Grid {
   std::array<Axis, 3> axes;
   int dimensions = 3;
+
+  bool is_uniform() const { return std::ranges::all_of(axes, &Axis::uniform); }
 
   /// The axes that the user knows, in their order.
   std::vector<int> named_axes() const { return dimensions == 3 ? std::vector{X, Y, Z} : std::vector{X, Z}; }

@@ -16,7 +16,7 @@ struct Bracket {
     weight = on_faces ? from_centre / axis.width(cell) + 0.5 : from_centre / axis.gap(lower) + (cell - lower);
     points = {lower, lower + 1};
     if (!axis.periodic) return;
-    for (int& point : points) point = (point + axis.cells()) % axis.cells();
+    for (int& point : points) point = axis.source(point);
   }
 };
 

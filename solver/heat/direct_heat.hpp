@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/field_ops.hpp"
+#include "solver/grid/volume_mean.hpp"
 #include "solver/heat/heat_solver.hpp"
 
 namespace halocline {
@@ -33,11 +33,7 @@ class DirectHeat final : public HeatSolver<Backend> {
   }
 
   void end_steady() override {
-    if (!floats(case_)) return;
-    Reduction<Backend, Integral<double>::Totals> integral(solid_.link);
-    for_each_cell(backend_, solid_.body.grid, Integral<double>{temperature_}, integral.mine());
-    const double mean = integral.total().value[0] / case_.grid.volume();
-    for_each_cell(backend_, solid_.body.grid, AddConstant<double>{temperature_, -mean}, nullptr);
+    if (floats(case_)) VolumeMean(solid_.link, solid_.body.grid, case_.grid.volume()).remove_from(temperature_);
   }
 
   bool solve_stage() override {

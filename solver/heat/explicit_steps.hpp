@@ -1,25 +1,22 @@
 #pragma once
 
+#include <map>
+
 #include "solver/grid/lookahead.hpp"
 #include "solver/heat/steps.hpp"
 
 namespace halocline {
 
-/// Forward Euler steps of any solid.
+/// Forward Euler steps of any solid, one to a pass. The clock is on the device, so that dt can follow the formulas.
 template <class Backend, class Real>
-class ExplicitSteps final : public HeatSteps<Backend, Real> {
+class ExplicitSteps : public HeatSteps<Backend, Real> {
   using Base = HeatSteps<Backend, Real>;
-  using Base::solid_, Base::rule_, Base::fields_, Base::current_;
 
  public:
   ExplicitSteps(HeatSlab<Backend>& solid, double rate) : Base(solid, rate) {
     const Case& setup = solid.setup;
     for (const Phase& phase : setup.solid->phases) lookahead_.watch(phase.source, std::nullopt);
     for (const Face face : setup.grid.faces()) lookahead_.watch(setup.condition(face).values[Temperature], face);
-    for (const int from : {0, 1}) {
-      replay_[from] = solid.backend.record([this, from] { step(from, nullptr); });
-      replay_last_[from] = solid.backend.record([this, from] { step(from, this->clear_content()); });
-    }
   }
 
   void begin(Clock clock) override {
@@ -32,26 +29,47 @@ class ExplicitSteps final : public HeatSteps<Backend, Real> {
   }
 
   void advance(int steps) override {
-    for (int n = 0; n < steps; ++n, current_ = 1 - current_) (n + 1 < steps ? replay_ : replay_last_)[current_]();
-    this->has_content_ |= steps > 0;
+    for (; steps > 0; current_ = 1 - current_) {
+      const int count = this->steps_in_next_pass(steps);
+      steps -= count;
+      this->has_content_ = steps == 0 && leaves_content();
+      replay(current_, count, this->has_content_);
+    }
   }
 
- private:
-  void step(int from, HeatContent* content) {
+ protected:
+  using Base::solid_, Base::rule_, Base::fields_, Base::current_;
+
+  /// Moves the clock through step `s` of a pass, and samples the formulas for it.
+  void tick(int s) const {
     HeatControl* const control = solid_.control;
     lookahead_.limit_step(rule_);
     for_each(solid_.backend, 1, Tick{control, rule_, this->rate_});
-    solid_.walls.sample_formulas(&control->start);
+    solid_.walls.sample_formulas(&control->start, s);
     // A source owes nothing to the temperature, so the midpoint rule is free.
     solid_.material.sample_sources(&control->middle);
+  }
+
+ private:
+  virtual bool leaves_content() const { return true; }
+
+  virtual void pass(int from, int /*steps*/, HeatContent* content) {
+    tick(0);
     in_phase(solid_.backend, "step", [&] {
-      solid_.conduct(fields_[from], EulerStep<Real>{&control->clock.dt, fields_[1 - from]}, content);
+      solid_.conduct(fields_[from], EulerStep<Real>{&solid_.control->clock.dt, fields_[1 - from]}, content);
     });
   }
 
+  void replay(int from, int steps, bool tallies) {
+    std::function<void()>& recorded = recorded_[{from, steps, tallies}];
+    if (!recorded) {
+      recorded = solid_.backend.record([=, this] { pass(from, steps, tallies ? this->clear_content() : nullptr); });
+    }
+    recorded();
+  }
+
   Lookahead<Backend> lookahead_{solid_.backend, solid_.setup.grid, &solid_.control->clock};
-  std::array<std::function<void()>, 2> replay_;
-  std::array<std::function<void()>, 2> replay_last_;
+  std::map<std::tuple<int, int, bool>, std::function<void()>> recorded_;
 };
 
 }  // namespace halocline

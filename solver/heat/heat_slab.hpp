@@ -2,6 +2,7 @@
 
 #include "comm/halos.hpp"
 #include "kernels/heat/step_ops.hpp"
+#include "kernels/heat/uniform_steps.hpp"
 #include "solver/grid/slab_grid.hpp"
 #include "solver/heat/material.hpp"
 #include "solver/heat/walls.hpp"
@@ -27,14 +28,29 @@ struct HeatSlab {
         .overlap({{field}}, [&](Range planes) { halocline::conduct(backend, body, field, op, planes, totals); }, {});
   }
 
+  /// The same for one pass of several steps. A short pass has as deep a halo, so that the content is summed in one
+  /// order.
+  template <class Step, class Real>
+  void take_steps(const Step& step, int steps, Real* from, Real* to, HeatContent* content) {
+    const auto sweep = [&](Range planes) { halocline::take_steps(backend, step, steps, from, to, planes, content); };
+    Halos<Backend, Real> halos(link, slab, setup.grid.plane_size());
+    in_phase(backend, "step", [&] { halos.overlap({{from}, steps_per_pass, steps_per_pass}, sweep, {}); });
+  }
+
+  PassGrid pass_grid() const {
+    const auto& axis = body.grid.axis;
+    return {{axis[X], axis[Y], axis[Z]}, setup.grid.volume() / static_cast<double>(setup.grid.cells())};
+  }
+
   Link<Backend>& link;
   const Case& setup;
   Backend& backend = link.backend();
   Slab slab = setup.grid.slab(world().rank(), world().size());
-  FieldLayout layout = heat_layout(setup, slab);
+  int steps_per_pass = halocline::steps_per_pass(setup, world().size());
+  FieldLayout layout = heat_layout(setup, slab, world().size());
   SlabGrid<Backend, double> grid{backend, setup.grid, slab};
   Material<Backend> material{backend, world(), setup, slab};
-  SolidWalls<Backend> walls{backend, world(), setup, slab};
+  SolidWalls<Backend> walls{backend, world(), setup, slab, steps_per_pass};
   Conductor body{};
   Buffer<Backend, HeatControl> control_buffer{backend, std::vector<HeatControl>(1)};
   HeatControl* control = control_buffer.data();

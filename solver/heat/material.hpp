@@ -13,12 +13,17 @@ class Material {
  public:
   /// Collective.
   Material(Backend& backend, const World& world, const Case& setup, const Slab& slab)
-      : backend_(backend), case_(setup), slab_(slab), volumes_(phases_.size()), conductances_(phases_.size()) {
+      : backend_(backend),
+        case_(setup),
+        slab_(slab),
+        layout_(heat_layout(setup, slab, world.size())),
+        volumes_(phases_.size()),
+        conductances_(phases_.size()) {
     world.agree([&] { load(); });
     world.sum(volumes_);
     world.sum(conductances_);
     tabulate_phases();
-    if (fields_.resistivity == 0) tabulate_pairs();
+    if (has_paired_phases(setup)) tabulate_pairs();
   }
 
   void describe(Conductor& body) const {
@@ -51,31 +56,31 @@ class Material {
   void load() {
     const bool has_sources = !std::ranges::all_of(phases_, &Formula::is_constant, &Phase::source);
     if (phases_.size() == 1 && fields_.count() == 0 && !has_sources) {
-      volumes_[0] = case_.grid.volume() * slab_.planes.size() / case_.grid.axes[Z].cells();
+      const Axis& z = case_.grid.axes[Z];
+      volumes_[0] = case_.grid.volume() * (z.faces[slab_.planes.end] - z.faces[slab_.planes.begin]) / z.length();
       return;
     }
     PhaseMap map(case_);
     for (const Range piece : map.pieces(slab_.planes)) {
-      load_conduction(map, piece, piece.begin);
+      load_for_neighbours(map, piece, piece.begin);
       map.integrate({}, volumes_);
       if (fields_.capacity > 0) capacity_.put(0, piece.begin, map.sample(&Phase::heat_capacity));
-      if (fields_.steady_source > 0) {
-        sources_.put(0, piece.begin, map.sample(&Phase::source));
-      } else if (has_sources) {
-        map.sample(&Phase::source);  // only to check them
-      }
+      if (has_sources && fields_.steady_source == 0) map.sample(&Phase::source);  // only to check them
     }
-    const int planes = case_.grid.axes[Z].cells();
-    for (const auto& [rank, ghost] :
-         {std::pair{slab_.rank_below, slab_.planes.begin - 1}, {slab_.rank_above, slab_.planes.end}}) {
-      const int source = (ghost + planes) % planes;
-      if (rank) load_conduction(map, {source, source + 1}, ghost);
+    const auto load_ghost = [&](int k) {
+      const int source = case_.grid.axes[Z].source(k);
+      load_for_neighbours(map, {source, source + 1}, k);
+    };
+    for (int n = 0; n < layout_.ghosts_below; ++n) {
+      if (slab_.rank_below) load_ghost(slab_.planes.begin - 1 - n);
+      if (slab_.rank_above) load_ghost(slab_.planes.end + n);
     }
   }
 
-  /// What the neighbours of a cell need of it. It goes to the planes from `first` on.
-  void load_conduction(PhaseMap& map, Range piece, int first) {
+  /// What other ranks need too. It goes to the planes from `first` on.
+  void load_for_neighbours(PhaseMap& map, Range piece, int first) {
     ids_.put(0, first, map.classify(piece));
+    if (fields_.steady_source > 0) sources_.put(0, first, map.sample(&Phase::source));
     if (fields_.resistivity == 0) return;
     std::vector<double> values = map.sample(&Phase::conductivity);
     if (slab_.planes.contains(first)) map.integrate(values, conductances_);
@@ -126,8 +131,8 @@ class Material {
   const Case& case_;
   const std::vector<Phase>& phases_ = case_.solid->phases;
   Slab slab_;
+  FieldLayout layout_;
   MaterialFields fields_{case_};
-  FieldLayout layout_ = heat_layout(case_, slab_);
   FieldSet<Backend, PhaseId> ids_{backend_, layout_, 1};
   FieldSet<Backend, double> resistivity_{backend_, layout_, fields_.resistivity};
   FieldSet<Backend, double> capacity_{backend_, layout_, fields_.capacity};

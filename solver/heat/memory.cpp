@@ -30,7 +30,8 @@ double iterative_bytes_per_cell(const Case& setup) {
 
 MaterialFields::MaterialFields(const Case& setup) {
   const Solid& solid = *setup.solid;
-  resistivity = has_paired_phases(setup) ? 0 : 1;
+  const bool only_passes = takes_steps_in_passes(setup) && !may_step_implicitly(setup);
+  resistivity = has_paired_phases(setup) || only_passes ? 0 : 1;
   capacity = !setup.time.is_absent && solid.any(&Phase::heat_capacity, &Formula::varies_in_space) ? 1 : 0;
   const auto sources = [&](bool is_timed) {
     return static_cast<int>(std::ranges::count_if(solid.phases, [&](const Phase& phase) {
@@ -42,7 +43,13 @@ MaterialFields::MaterialFields(const Case& setup) {
 }
 
 int steps_per_pass(const Case& setup, int ranks) {
+  if (!takes_steps_in_passes(setup)) return 1;
   return ranks == 1 ? max_steps_per_pass : std::min(max_steps_per_pass, setup.grid.axes[Z].cells() / ranks);
+}
+
+FieldLayout heat_layout(const Case& setup, const Slab& slab, int ranks) {
+  const int ghosts = ranks == 1 ? 1 : steps_per_pass(setup, ranks);
+  return {slab.planes, setup.grid.plane_size(), ghosts, ghosts};
 }
 
 Elliptic conduction_problem(const Case& setup) {
@@ -55,13 +62,13 @@ Elliptic conduction_problem(const Case& setup) {
 
 Index most_heat_bytes(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu) {
   const Slab thickest = setup.grid.slab(ranks - 1, ranks);
-  const Index field = heat_layout(setup, thickest).size(1);
+  const FieldLayout layout = heat_layout(setup, thickest, ranks);
+  const Index field = layout.size(1);
   const Index bytes =
       field * (1 + 8 * MaterialFields(setup).count()) + (gpu ? static_cast<Index>(gpu->overhead_bytes) : 0);
   const int kept = !setup.time.is_absent && setup.time.steady > 0 ? 1 : 0;
   if (!setup.time.is_absent && !may_step_implicitly(setup)) {
-    const int ghosts = takes_steps_in_passes(setup) && ranks > 1 ? steps_per_pass(setup, ranks) : 1;
-    return bytes + (heat_layout(setup, thickest, ghosts).size(2) + kept * field) * (setup.is_single ? 4 : 8);
+    return bytes + (layout.size(2) + kept * field) * (setup.is_single ? 4 : 8);
   }
   const Index temperatures = 8 * field * (setup.time.is_absent ? 1 : 2 + kept);
   if (!uniform_conductivity(setup)) {

@@ -8,9 +8,11 @@
 
 namespace halocline {
 
-inline FieldLayout heat_layout(const Case& setup, const Slab& slab, int ghost_planes = 1) {
-  return {slab.planes, setup.grid.plane_size(), ghost_planes, ghost_planes};
-}
+/// The most steps in a pass. A halo comes from the next rank alone, so thin slabs take fewer.
+int steps_per_pass(const Case& setup, int ranks);
+
+/// Of any field, with the ghosts that a pass needs.
+FieldLayout heat_layout(const Case& setup, const Slab& slab, int ranks);
 
 /// The fields that a material needs beside its byte of phase.
 struct MaterialFields {
@@ -22,9 +24,6 @@ struct MaterialFields {
   explicit MaterialFields(const Case& setup);
   int count() const { return resistivity + capacity + steady_source + timed_sources; }
 };
-
-/// The most explicit steps in a pass. A halo comes from the next rank alone, so thin slabs take fewer.
-int steps_per_pass(const Case& setup, int ranks);
 
 /// What the direct solver inverts for a uniform solid.
 Elliptic conduction_problem(const Case& setup);

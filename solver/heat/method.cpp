@@ -28,8 +28,6 @@ bool has_varying_walls(const Case& setup) {
   return any_face(setup, [](const FaceCondition& face) { return varies(face.values[Temperature]); });
 }
 
-bool is_uniform(const Grid& grid) { return std::ranges::all_of(grid.axes, &Axis::uniform); }
-
 /// Of a unit diffusivity, were every wall held at a temperature.
 double most_stiffness(const Grid& grid) {
   double sum = 0;
@@ -55,12 +53,17 @@ std::optional<double> uniform_conductivity(const Case& setup) {
 }
 
 bool takes_steps_in_passes(const Case& setup) {
-  return uniform_conductivity(setup) && is_uniform(setup.grid) && is_same_everywhere(*setup.solid, &Phase::source) &&
-         !has_varying_walls(setup);
+  const Solid& solid = *setup.solid;
+  return !setup.time.is_absent && uniform_conductivity(setup) &&
+         !(solid.any(&Phase::source, &Formula::varies_in_space) && solid.any(&Phase::source, &Formula::varies_in_time));
+}
+
+bool has_constant_steps(const Case& setup) {
+  return setup.grid.is_uniform() && is_same_everywhere(*setup.solid, &Phase::source) && !has_varying_walls(setup);
 }
 
 bool has_paired_phases(const Case& setup) {
-  return is_uniform(setup.grid) && !setup.solid->any(&Phase::conductivity, varies) &&
+  return setup.grid.is_uniform() && !setup.solid->any(&Phase::conductivity, varies) &&
          (setup.time.is_absent || !setup.solid->any(&Phase::heat_capacity, varies)) &&
          setup.solid->phases.size() <= Conductor::max_paired_phases;
 }
@@ -73,7 +76,7 @@ bool may_step_implicitly(const Case& setup) {
   if (setup.time.implicit != Implicit::none) return true;
   if (solid.any(&Phase::conductivity, varies) || solid.any(&Phase::heat_capacity, varies)) return true;
   // Beside a better conductor, a cell's face conducts up to twice what it would beside its like.
-  const double contrast = is_same_everywhere(solid, &Phase::conductivity) ? 1 : is_uniform(setup.grid) ? 2 : INFINITY;
+  const double contrast = is_same_everywhere(solid, &Phase::conductivity) ? 1 : setup.grid.is_uniform() ? 2 : INFINITY;
   const double stiffness = contrast * most_stiffness(setup.grid);
   return std::ranges::any_of(solid.phases, [&](const Phase& phase) {
     return !is_stable(*setup.time.dt, stiffness * phase.conductivity.value() / phase.heat_capacity.value());

@@ -9,8 +9,11 @@ namespace halocline {
 /// everywhere, and every h along its face.
 std::optional<double> uniform_conductivity(const Case& setup);
 
-/// Whether explicit steps can go several to a pass: a uniform solid on a uniform grid, with constant sources and walls.
+/// Whether explicit steps go several to a pass. They do in a uniform solid, unless a field of sources changes in time:
+/// to sample that is a pass in itself, and each step would need its own copy.
 bool takes_steps_in_passes(const Case& setup);
+/// Whether the grid is uniform, and the source and the walls are constants.
+bool has_constant_steps(const Case& setup);
 
 /// Whether the conductances come from a table of the pairs of phases, and not from a field.
 bool has_paired_phases(const Case& setup);

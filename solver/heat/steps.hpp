@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/field_ops.hpp"
-#include "kernels/heat/uniform_steps.hpp"
 #include "solver/heat/heat_slab.hpp"
 
 namespace halocline {
@@ -11,8 +10,7 @@ template <class Backend, class Real>
 class HeatSteps {
  public:
   /// `rate` is the stiffness that limits the step.
-  HeatSteps(HeatSlab<Backend>& solid, double rate, int ghost_planes = 1)
-      : solid_(solid), rate_(rate), fields_(solid.backend, heat_layout(solid.setup, solid.slab, ghost_planes), 2) {}
+  HeatSteps(HeatSlab<Backend>& solid, double rate) : solid_(solid), rate_(rate) {}
   HeatSteps(const HeatSteps&) = delete;
   HeatSteps& operator=(const HeatSteps&) = delete;
   virtual ~HeatSteps() = default;
@@ -42,6 +40,9 @@ class HeatSteps {
   void fill(const PlaneSource& source) const { fields_.fill(current_, source); }
 
  protected:
+  /// Of so many steps, in as few passes as can be, and those alike.
+  int steps_in_next_pass(int steps) const { return ceil_div(steps, ceil_div(steps, solid_.steps_per_pass)); }
+
   /// Where the last step of a batch adds.
   HeatContent* clear_content() {
     for_each(solid_.backend, 1, Assign<HeatContent>{content_.data(), nullptr});
@@ -52,7 +53,7 @@ class HeatSteps {
   const Time& time_ = solid_.setup.time;
   StepRule rule_{time_.dt.value_or(0), time_.cfl, time_.max_dt, 0, time_.end};
   double rate_;
-  FieldSet<Backend, Real> fields_;
+  FieldSet<Backend, Real> fields_{solid_.backend, solid_.layout, 2};
   int current_ = 0;
   bool has_content_ = false;
   Buffer<Backend, HeatContent> content_{solid_.backend, 1};

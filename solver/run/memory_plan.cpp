@@ -50,7 +50,7 @@ MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo
     const FlowMemory flow(setup, thickest);
     make_room(flow.snapshot_bytes, flow.state_bytes);
   } else if (!setup.time.is_absent) {  // a steady solve is over sooner than a buffer is ready
-    const Index field = heat_layout(setup, thickest).points() * (keeps_single(setup) ? 4 : 8);
+    const Index field = heat_layout(setup, thickest, ranks).points() * (keeps_single(setup) ? 4 : 8);
     make_room({field}, {field});
   }
 }

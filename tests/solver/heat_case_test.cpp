@@ -67,7 +67,10 @@ TEST(HeatCase, MethodFollowsTheMaterialAndTheStep) {
   EXPECT_THAT(method({}), HasSubstr("steady, by the direct solver"));
   EXPECT_THAT(method({"phase.0.conductivity=0"}), HasSubstr("steady, by conjugate gradients"));
   EXPECT_THAT(method({"boundary.x.convection={h='1+y', ambient=0}"}), HasSubstr("conjugate gradients"));
-  EXPECT_EQ(method({"time.end=1"}), "explicit");
+  EXPECT_EQ(method({"time.end=1", "phase.0.conductivity=1"}), "explicit");
+  EXPECT_EQ(method({"time.end=1", "phase.0.source=x*t"}), "explicit");
+  EXPECT_THAT(method({"time.end=1", "phase.0.source=t", "grid.stretch.x=1", "boundary.x.heat_flux=y*t"}),
+              HasSubstr("steps in a pass"));
   EXPECT_THAT(method({"time={end=1, dt=0.087}", "phase.0.source=5"}), HasSubstr("steps in a pass"));
   EXPECT_THAT(method({"time={end=1, dt=0.088}"}), HasSubstr("L-stable, by the direct solver"));
   EXPECT_THAT(method({"time={end=1, dt=1e-9, implicit='all'}", "phase.0.heat_capacity=1"}),

@@ -16,8 +16,8 @@ const std::string block = R"toml(
 )toml";
 
 /// Each of the ways to give the conductivity 2: they take different kernels and solvers.
-const Settings uniform_materials{"material.conductivity=2", "phase=[{where='x < -1', conductivity=1}]",
-                                 "material.conductivity=2+0*x"};
+const Settings uniform_materials{"material.conductivity=2", "phase=[{where='x < -1', source='x'}]",
+                                 "phase=[{where='x < -1', conductivity=1}]", "material.conductivity=2+0*x"};
 
 Settings operator+(Settings settings, const std::string& more) {
   settings.push_back(more);
@@ -57,12 +57,36 @@ const std::vector<Settings> boxes{
     {"grid={cells=[150,41], size=[2,3]}", "initial.temperature=sin(3*x*y)",
      "boundary={x={temperature=1}, y_max={heat_flux=1}}"}};
 
+/// Uniform solids in which all else varies.
+const std::vector<Settings> varied_boxes{
+    {"grid.cells=[131,59,17]", "grid.stretch={x=1, y='(2*s + s^2)/3', z=1.5}", "material.source=x*y - z^2",
+     "boundary={x_min={temperature='y + z*sin(900*t)'}, x_max={heat_flux='y*z'}, y_max={temperature='x*z*t'}, "
+     "y_min={convection={h=4, ambient='x - z + 50*t'}}, z_min={heat_flux='1e3*t'}, z_max={temperature='x - y*t'}}"},
+    {"grid.cells=[70,33,12]", "phase=[{where='x*y > z', source='20*cos(300*t)'}, {where='z > 3.5', source=-9}]",
+     "boundary={x='periodic', y={temperature='x*z + t'}, z='periodic'}"},
+    {"grid.cells=[66,35,6]", "material.source=x + y*z", "boundary={x='periodic', y='periodic', z='periodic'}"},
+    {"grid.cells=[2,3,7]", "material.source=t", "boundary={x={temperature='y*z'}, y={heat_flux='x*z*t'}}"},
+    {"grid={cells=[150,41], size=[2,3], stretch.y=1}", "initial.temperature=sin(3*x*y)", "material.source=x*y",
+     "boundary={x={temperature='y*t'}, y_max={heat_flux='x + t'}}"}};
+
 TEST_P(TransientConduction, GroupingStepsIntoPassesChangesNoBit) {
-  for (const Settings& box : boxes) {
-    for (const char* precision : {"precision=double", "precision=single"}) {
-      const Settings settings = box + precision + "material.source=7" + "time.steps=14";
-      EXPECT_TRUE(after(settings, std::vector(14, 1)) == after(settings, {4, 5, 3, 2})) << box[0] << precision;
+  for (const auto& group : {boxes, varied_boxes}) {
+    for (const Settings& box : group) {
+      for (const char* precision : {"precision=double", "precision=single"}) {
+        Settings settings{precision, "material.source=7", "time.steps=14"};
+        settings.insert(settings.end(), box.begin(), box.end());
+        EXPECT_TRUE(after(settings, std::vector(14, 1)) == after(settings, {4, 5, 3, 2})) << box[0] << precision;
+      }
     }
+  }
+}
+
+TEST_P(TransientConduction, PassesAgreeWithSingleStepsWhereAllElseVaries) {
+  for (const Settings& box : varied_boxes) {
+    const Settings settings = box + "time.steps=11";
+    const ModelOutcome single_steps = run(block, settings + uniform_materials.back());
+    EXPECT_LT(difference(run(block, settings), single_steps), 1e-13) << box[0];
+    EXPECT_LT(difference(run(block, settings + "precision=single"), single_steps), 3e-6) << box[0];
   }
 }
 

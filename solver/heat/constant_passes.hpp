@@ -1,19 +1,18 @@
 #pragma once
 
-#include "kernels/heat/uniform_steps.hpp"
+#include "kernels/heat/constant_step.hpp"
 #include "solver/heat/steps.hpp"
 
 namespace halocline {
 
-/// Forward Euler steps of a uniform solid, several to a pass, with one exchange of a halo that deep.
+/// Passes over a uniform solid on a uniform grid, with constant walls and source.
 template <class Backend, class Real>
-class StepsInPasses final : public HeatSteps<Backend, Real> {
+class ConstantPasses final : public HeatSteps<Backend, Real> {
   using Base = HeatSteps<Backend, Real>;
   using Base::solid_, Base::rule_, Base::fields_, Base::current_;
 
  public:
-  StepsInPasses(HeatSlab<Backend>& solid, double rate)
-      : Base(solid, rate, solid.world().size() > 1 ? steps_per_pass(solid.setup, solid.world().size()) : 1) {}
+  using Base::Base;
 
   // Nothing on the device bears on dt, so the clock stays on the host and runs ahead.
   Clock clock() const override {
@@ -29,38 +28,28 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
       clock_.end_step(rule_, this->rate_);
       dt = clock_.dt;
     }
-    for (auto next = dts.begin(); next != dts.end();) {
+    for (auto next = dts.begin(); next != dts.end(); current_ = 1 - current_) {
       const auto alike = static_cast<int>(std::find_if(next, dts.end(), [&](double dt) { return dt != *next; }) - next);
-      const int count = ceil_div(alike, ceil_div(alike, most_steps_));
-      const UniformStep<Real> step = step_of(*next);
+      const int count = this->steps_in_next_pass(alike);
+      const ConstantStep<Real> step = step_of(*next);
       next += count;
-      in_phase(solid_.backend, "step", [&] { pass(step, count, next == dts.end() ? this->clear_content() : nullptr); });
+      HeatContent* const content = next == dts.end() ? this->clear_content() : nullptr;
+      solid_.take_steps(step, count, fields_[current_], fields_[1 - current_], content);
     }
     this->has_content_ |= steps > 0;
   }
 
  private:
-  void pass(const UniformStep<Real>& step, int steps, HeatContent* content) {
-    Real* const from = fields_[current_];
-    current_ = 1 - current_;
-    const auto sweep = [&](Range planes) {
-      take_steps(solid_.backend, step, steps, from, fields_[current_], planes, content);
-    };
-    // As deep for a short pass, so that the content is summed in one order.
-    halos_.overlap({{from}, most_steps_, most_steps_}, sweep, {});
-  }
-
-  UniformStep<Real> step_of(double dt) const {
+  ConstantStep<Real> step_of(double dt) const {
     const Case& setup = solid_.setup;
     const Phase& phase = setup.solid->phases.front();
     const double per_heat = dt / phase.heat_capacity.value();
-    UniformStep<Real> step{};
+    ConstantStep<Real> step{};
+    static_cast<PassGrid&>(step) = solid_.pass_grid();
     step.own_weight = 1;
-    step.volume = setup.grid.volume() / static_cast<double>(setup.grid.cells());
     step.heating = static_cast<Real>(per_heat * phase.source.value());
     for (const int d : {X, Y, Z}) {
       const Axis& axis = setup.grid.axes[d];
-      step.axis[d] = static_cast<const Ends&>(solid_.body.grid.axis[d]);
       step.weight[d] =
           static_cast<Real>(axis.is_flat() ? 0 : per_heat * phase.conductivity.value() / axis.width(0) / axis.width(0));
       step.own_weight -= 2 * step.weight[d];
@@ -74,8 +63,6 @@ class StepsInPasses final : public HeatSteps<Backend, Real> {
   }
 
   Clock clock_;
-  int most_steps_ = steps_per_pass(solid_.setup, solid_.world().size());
-  Halos<Backend, Real> halos_{solid_.link, solid_.slab, solid_.setup.grid.plane_size()};
 };
 
 }  // namespace halocline
