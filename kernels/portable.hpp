@@ -101,6 +101,23 @@ HALOCLINE_HD void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// Keeps a GPU's compiler from deriving values from this one ahead of a loop, and holding them all in registers.
+HALOCLINE_HD int opaque(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+/// The same, so that an address within a plane takes one instruction.
+template <class T>
+HALOCLINE_HD T* opaque(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 /// 1 / x to the last bit or so, for an x that is far from overflow and underflow.
 HALOCLINE_HD double reciprocal(double x) {
 #ifdef __CUDA_ARCH__

@@ -29,19 +29,21 @@ class Wavefront {
     for (int j = rows_of(done).begin; j < rows_of(done).end; ++j) {
       const Cell first{0, step.axis[Y].distant_source(j), step.axis[Z].distant_source(k)};
       Real* const own = row(s, j, k);
-      own[-1] = step.axis[X].wraps() ? own[length_ - 1] : step.behind(s, {X, 0}, first, own[0]);
-      own[length_] = step.axis[X].wraps() ? own[0] : step.behind(s, {X, 1}, first, own[length_ - 1]);
+      const auto behind = [&](int end, Real inner) { return step.walls[end].at(s, step.point(X, first))(inner); };
+      own[-1] = step.axis[X].wraps() ? own[length_ - 1] : behind(0, own[0]);
+      own[length_] = step.axis[X].wraps() ? own[0] : behind(1, own[length_ - 1]);
       const Real* const south = beside({Y, 0}, s, j, k, first);
       const Real* const north = beside({Y, 1}, s, j, k, first);
       const Real* const below = beside({Z, 0}, s, j, k, first);
       const Real* const above = beside({Z, 1}, s, j, k, first);
       Real* const out = done < steps_ ? row(done, j, k) : to + (Index{k} * step.axis[Y].cells + j) * length_;
-      step.with_sources(s, [&](auto source_at) {
+      step.with_sources(s, first[Z], [&](auto source_at) {
         HALOCLINE_INDEPENDENT
         for (int i = 0; i < length_; ++i) {
           const Cell cell{i, first[Y], first[Z]};
           const Cross<Real> cross{own[i], own[i - 1], own[i + 1], south[i], north[i]};
-          out[i] = step.finish(step.go_on(s, cell, step.begin(below[i]), cross, source_at(cell)), above[i]);
+          out[i] =
+              step.finish(step.go_on(s, cell, step.begin(below[i]), cross, source_at(step.point(Z, cell))), above[i]);
         }
       });
     }
@@ -67,7 +69,9 @@ class Wavefront {
     if (face.axis == Y && step_.is_flat()) return own;
     if (!step_.axis[face.axis].is_past_wall(next[face.axis])) return row(done, next[Y], next[Z]);
     Real* const ghosts = storage_.data() + Index{face.index() - 1} * pitch_;
-    for (int i = 0; i < length_; ++i) ghosts[i] = step_.behind(done, face, stepped(first, X, i), own[i]);
+    const typename Step::Wall wall = step_.walls[face.index()];
+    const int point = step_.point(face.axis, first);
+    for (int i = 0; i < length_; ++i) ghosts[i] = wall.at(done, point + i)(own[i]);
     return ghosts;
   }
 

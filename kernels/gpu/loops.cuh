@@ -10,19 +10,6 @@
 
 namespace halocline {
 
-/// Keeps the compiler from deriving values from this one ahead of a loop, and holding them all in registers.
-__device__ __forceinline__ int opaque(int value) {
-  asm volatile("" : "+r"(value));
-  return value;
-}
-
-/// The same, so that an address within a plane takes one instruction.
-template <class T>
-__device__ __forceinline__ T* opaque(T* pointer) {
-  asm volatile("" : "+l"(pointer));
-  return pointer;
-}
-
 /// Merges the tallies of a block's threads, in a fixed order. Thread 0 gets the result.
 template <int Threads, class Totals>
 __device__ Totals merge_block(const Totals& mine) {

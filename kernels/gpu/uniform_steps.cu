@@ -64,15 +64,18 @@ struct SharedPlanes {
 };
 
 /// The wall of one axis that a thread's cells may touch.
+template <class Step>
 struct NearWall {
   bool is_low;   // before its first cell
   bool is_high;  // after its last
   bool is_amid;  // of the tile, in a grid that is smaller
+  typename Step::Wall wall;
 
-  __device__ NearWall(const Ends& axis, int first, int count, int tile_size)
-      : is_low(!axis.wraps() && first == 0),
-        is_high(!axis.wraps() && first + count == axis.cells),
-        is_amid(!axis.wraps() && axis.cells < tile_size) {}
+  __device__ NearWall(const Step& step, int d, int first, int count, int tile_size)
+      : is_low(!step.axis[d].wraps() && first == 0),
+        is_high(!step.axis[d].wraps() && first + count == step.axis[d].cells && !is_low),
+        is_amid(!step.axis[d].wraps() && step.axis[d].cells < tile_size),
+        wall(step.walls[2 * d + (is_low ? 0 : 1)]) {}
 };
 
 /// What a thread holds of each step: the latest plane that the step reads, and its start on the plane below.
@@ -112,9 +115,7 @@ class Pipeline {
       // The step before finishes straight into these registers, which this step has just done with.
       each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(own_[s][r][c]); });
       if (Rare && step_.axis[Z].is_above_wall(k - s)) {
-        each_cell<Shape>([&](int r, int c) {
-          own_[s][r][c] = step_.behind(s, {Z, 1}, stored(s, r, c), own_[s][r][c]);
-        });
+        each_cell<Shape>([&](int r, int c) { own_[s][r][c] = behind({Z, 1}, s, r, c); });
       } else {
         each_cell<Shape>([&](int r, int c) {
           own_[s][r][c] = s == 0 ? part(band[r][lane_], c) : step_.finish(before[r][c], own_[s == 0 ? 0 : s - 1][r][c]);
@@ -133,8 +134,8 @@ class Pipeline {
   template <bool Rare>
   __device__ void go_on(int s, int k, Unfinished (&unfinished)[rows][2]) {
     Real sources[rows][2];
-    step_.with_sources(s, [&](auto source_at) {
-      each_cell<Shape>([&](int r, int c) { sources[r][c] = source_at(stored(s, r, c)); });
+    step_.with_sources(s, stored_z_[s], [&](auto source_at) {
+      each_cell<Shape>([&](int r, int c) { sources[r][c] = source_at(step_.point(Z, stored(s, r, c))); });
     });
 
     // The thread's cells inside a rim.
@@ -155,30 +156,38 @@ class Pipeline {
       east[r] = __shfl_down_sync(~0U, own_[s][r][0], 1);
     });
 
-    const auto behind = [&](Face face, int r, int c) { return step_.behind(s, face, stored(s, r, c), cell(r, c)); };
-    if (x_wall_.is_low) unrolled<rows>([&](auto r) { west[r] = behind({X, 0}, r, 0); });
-    if (x_wall_.is_high) unrolled<rows>([&](auto r) { east[r] = behind({X, 1}, r, 1); });
-    if constexpr (!Shape::is_flat) {
-      if (y_wall_.is_low) south = {behind({Y, 0}, 0, 0), behind({Y, 0}, 0, 1)};
-      if (y_wall_.is_high) north = {behind({Y, 1}, rows - 1, 0), behind({Y, 1}, rows - 1, 1)};
-    }
+    // Every thread reads its walls: a branch would keep the loads from starting early.
+    unrolled<rows>([&](auto r) {
+      const GhostCell<Real> ghost = x_wall_.wall.at(s, step_.point(X, stored(s, r, 0)));
+      if (x_wall_.is_low) west[r] = ghost(cell(r, 0));
+      if (x_wall_.is_high) east[r] = ghost(cell(r, 1));
+    });
+    unrolled<Shape::is_flat ? 0 : 2>([&](auto c) {
+      const GhostCell<Real> ghost = y_wall_.wall.at(s, step_.point(Y, stored(s, 0, c)));
+      if (y_wall_.is_low) cell(-1, c) = ghost(cell(0, c));
+      if (y_wall_.is_high) cell(rows, c) = ghost(cell(rows - 1, c));
+    });
     if (Rare && x_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = behind({X, 1}, r, c);
+        if (x_ + c + 1 == step_.axis[X].cells) cell(r, c + 1) = behind({X, 1}, s, r, c);
       });
     }
     if (Rare && y_wall_.is_amid) {
       each_cell<Shape>([&](int r, int c) {
-        if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = behind({Y, 1}, r, c);
+        if (y_ + r + 1 == step_.axis[Y].cells) cell(r + 1, c) = behind({Y, 1}, s, r, c);
       });
     }
     if (Rare && step_.axis[Z].is_below_wall(k - s - 2)) {
-      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(behind({Z, 0}, r, c)); });
+      each_cell<Shape>([&](int r, int c) { begun_[s][r][c] = step_.begin(behind({Z, 0}, s, r, c)); });
     }
     each_cell<Shape>([&](int r, int c) {
       const Cross<Real> cross{cell(r, c), cell(r, c - 1), cell(r, c + 1), cell(r - 1, c), cell(r + 1, c)};
       unfinished[r][c] = step_.go_on(s, stored(s, r, c), begun_[s][r][c], cross, sources[r][c]);
     });
+  }
+
+  __device__ Real behind(Face face, int s, int r, int c) const {
+    return step_.walls[face.index()].at(s, step_.point(face.axis, stored(s, r, c)))(own_[s][r][c]);
   }
 
   /// In the plane that step s reads.
@@ -194,8 +203,8 @@ class Pipeline {
   int stored_x_[2];
   int stored_y_[rows];
   int stored_z_[Shape::steps];
-  NearWall x_wall_{step_.axis[X], x_, 2, tile_width};
-  NearWall y_wall_{step_.axis[Y], y_, rows, rows* Shape::bands};
+  NearWall<Step> x_wall_{step_, X, x_, 2, tile_width};
+  NearWall<Step> y_wall_{step_, Y, y_, rows, rows* Shape::bands};
   Real own_[Shape::steps][rows][2]{};
   Real begun_[Shape::steps][rows][2]{};
 };
@@ -213,9 +222,11 @@ __device__ double march(const Step& step, const Real* from, Real* to, Tiling alo
   const Index plane_size = Index{axis[X].cells} * axis[Y].cells;
   unsigned offsets[Shape::rows][2];
   unsigned kept = 0;
+  unsigned prefetched = 0;  // one of them, so that the lanes cover all
   each_cell<Shape>([&](int r, int half) {
     const int i = x + half * lanes + lane;
     offsets[r][half] = axis[Y].distant_source(y + r) * axis[X].cells + axis[X].distant_source(i);
+    if (lane % (2 * Shape::rows) == 2 * r + half) prefetched = offsets[r][half];
     if (along_x.kept(tile.x).contains(i) && along_y.kept(tile.y).contains(y + r)) kept |= 1U << (2 * r + half);
   });
 
@@ -227,8 +238,8 @@ __device__ double march(const Step& step, const Real* from, Real* to, Tiling alo
       const Real* const plane = opaque(from + source * plane_size);
       each_cell<Shape>([&](int r, int half) {
         __pipeline_memcpy_async(&shared.spread(k, r, half), plane + offsets[r][half], sizeof(Real));
-        step.prefetch(source * plane_size + offsets[r][half]);
       });
+      step.prefetch(source * plane_size + prefetched);
       source = axis[Z].wraps() && source + 1 == axis[Z].cells ? 0 : source + 1;
     }
     __pipeline_commit();

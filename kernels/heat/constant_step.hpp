@@ -13,27 +13,27 @@ struct ConstantStep : PassGrid {
   /// In single precision only differences will do: weighted sums would round a constant temperature away.
   static constexpr bool in_differences = sizeof(Real) < sizeof(double);
 
+  struct Wall {
+    GhostCell<Real> ghost;
+
+    HALOCLINE_HD GhostCell<Real> at(int /*s*/, int /*point*/) const { return ghost; }
+  };
+
   Vec<Real> weight;  // of a neighbour
   Real own_weight;
   Real heating;  // by the source
-  std::array<Real, face_count> mirror;
-  std::array<Real, face_count> offset;
+  std::array<Wall, face_count> walls;
 
   struct Unfinished {
     Real own;
     Real sum;
   };
 
-  /// The cell behind a wall.
-  HALOCLINE_HD Real behind(int /*s*/, Face face, Cell /*cell*/, Real inner) const {
-    return std::fma(mirror[face.index()], inner, offset[face.index()]);
-  }
-
   HALOCLINE_HD void prefetch(Index /*at*/) const {}
 
   template <class Visit>
-  HALOCLINE_HD void with_sources(int /*s*/, Visit visit) const {
-    visit([this](Cell /*cell*/) { return heating; });
+  HALOCLINE_HD void with_sources(int /*s*/, int /*k*/, Visit visit) const {
+    visit([this](unsigned /*place*/) { return heating; });
   }
 
   /// A sum takes the source here, where it costs nothing.

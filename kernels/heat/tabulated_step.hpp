@@ -30,10 +30,19 @@ template <class Value>
 struct TabulatedStep : PassGrid {
   using Real = Value;
 
+  struct Wall {
+    Real mirror;
+    double scale;
+    WallValues values;
+    int step_stride;  // from one step's values to the next
+
+    HALOCLINE_HD GhostCell<Real> at(int s, int point) const {
+      return {mirror, static_cast<Real>(scale * read_only(values.values + (s * step_stride + point * values.stride)))};
+    }
+  };
+
   std::array<std::array<const Real*, 2>, 3> weights;  // [axis][the neighbour below, or above][cell]
-  std::array<Real, face_count> mirror;
-  std::array<double, face_count> scale;
-  std::array<std::array<WallValues, face_count>, max_steps_per_pass> walls;
+  std::array<Wall, face_count> walls;
   const StepValues<Real>* values;
   // The source is this field, or else that of the cell's phase, or else that of the first.
   const double* source_field;
@@ -46,30 +55,27 @@ struct TabulatedStep : PassGrid {
     Real dt_per_capacity;
   };
 
-  /// The cell behind a wall.
-  HALOCLINE_HD Real behind(int s, Face face, Cell cell, Real inner) const {
-    const WallValues& wall = walls[s][face.index()];
-    const int along = face.axis == X ? Y : X;
-    const int point = cell[face.axis == Z ? Y : Z] * axis[along].cells + cell[along];
-    const double offset = wall.values != nullptr ? scale[face.index()] * wall[point] : 0;
-    return std::fma(mirror[face.index()], inner, static_cast<Real>(offset));
-  }
-
   HALOCLINE_HD void prefetch(Index at) const {
     if (source_field != nullptr) halocline::prefetch(source_field + at);
     if (phase != nullptr) halocline::prefetch(phase + at);
   }
 
-  /// Calls visit(source_at), so that its loop over the cells has no branch.
+  /// Calls visit(source_at) for the places in plane k, so that its loop has no branch.
   template <class Visit>
-  HALOCLINE_HD void with_sources(int s, Visit visit) const {
+  HALOCLINE_HD void with_sources(int s, int k, Visit visit) const {
     const Real* const sources = values[s].sources.data();
-    const auto at = [this](auto* field, Cell cell) {
-      return read_only(field + (Index{cell[Z]} * axis[Y].cells + cell[Y]) * axis[X].cells + cell[X]);
-    };
-    if (source_field != nullptr) return visit([&](Cell cell) { return static_cast<Real>(at(source_field, cell)); });
-    if (phase != nullptr) return visit([&](Cell cell) { return read_only(sources + at(phase, cell)); });
-    visit([source = read_only(sources)](Cell /*cell*/) { return source; });
+    const Index start = Index{k} * (axis[X].cells * axis[Y].cells);
+    if (source_field != nullptr) {
+      visit([plane = opaque(source_field + start)](unsigned place) {
+        return static_cast<Real>(read_only(plane + place));
+      });
+    } else if (phase != nullptr) {
+      visit([sources, plane = opaque(phase + start)](unsigned place) {
+        return read_only(sources + read_only(plane + place));
+      });
+    } else {
+      visit([source = read_only(sources)](unsigned /*place*/) { return source; });
+    }
   }
 
   HALOCLINE_HD Real begin(Real below) const { return below; }

@@ -1,6 +1,8 @@
 // Explicit steps of a uniform solid, several in each pass over memory.
 #pragma once
 
+#include <cmath>
+
 #include "kernels/grid_view.hpp"
 #include "kernels/tally.hpp"
 
@@ -15,12 +17,28 @@ using HeatContent = Tally<1, 0>;
 ///
 /// A Step is forward Euler, spelled with fma, so that no bit depends on how the steps are grouped into passes. It comes
 /// in three parts, as a march through z meets the plane below a cell, its own, and the one above: begin, go_on and
-/// finish. They are told the step's number `s` in the pass, and the stored cell.
+/// finish. They are told the step's number `s` in the pass, and the stored cell. Its walls give a GhostCell at any
+/// point.
 struct PassGrid {
   std::array<Ends, 3> axis;
   double volume;  // of a cell, where all are alike
 
   HALOCLINE_HD bool is_flat() const { return axis[Y].cells == 1 && axis[Y].wraps(); }
+
+  /// In a table on a face across that axis. Across z, it is the cell's place in its plane.
+  HALOCLINE_HD int point(int normal, Cell cell) const {
+    const int along = normal == X ? Y : X;
+    return cell[normal == Z ? Y : Z] * axis[along].cells + cell[along];
+  }
+};
+
+/// The value behind a wall, from that before it.
+template <class Real>
+struct GhostCell {
+  Real mirror;
+  Real offset;
+
+  HALOCLINE_HD Real operator()(Real inner) const { return std::fma(mirror, inner, offset); }
 };
 
 /// A cell and its neighbours in its plane.

@@ -56,8 +56,8 @@ class ConstantPasses final : public HeatSteps<Backend, Real> {
     }
     for (const Face face : setup.grid.faces()) {
       const GhostRule rule = heat_rule(setup, face, phase.conductivity.value());
-      step.mirror[face.index()] = static_cast<Real>(rule.mirror);
-      step.offset[face.index()] = static_cast<Real>(rule.scale * setup.condition(face).values[Temperature].value());
+      const double offset = rule.scale * setup.condition(face).values[Temperature].value();
+      step.walls[face.index()].ghost = {static_cast<Real>(rule.mirror), static_cast<Real>(offset)};
     }
     return step;
   }

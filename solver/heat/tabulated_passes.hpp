@@ -20,11 +20,12 @@ class TabulatedPasses final : public ExplicitSteps<Backend, Real> {
     for (const int d : {X, Y, Z}) {
       for (const int end : {0, 1}) step_.weights[d][end] = tabulate_weights(d, end, conductivity);
     }
+    step_.walls.fill({1, 0, {zero_.data(), 0}, 0});
     for (const Face face : setup.grid.faces()) {
+      if (!is_exposed(setup, face)) continue;
       const GhostRule rule = heat_rule(setup, face, conductivity);
-      step_.mirror[face.index()] = static_cast<Real>(rule.mirror);
-      step_.scale[face.index()] = rule.scale;
-      for (int s = 0; s < solid.steps_per_pass; ++s) step_.walls[s][face.index()] = solid.walls.values(face, s);
+      step_.walls[face.index()] = {static_cast<Real>(rule.mirror), rule.scale, solid.body.walls[face.index()].value,
+                                   solid.walls.step_stride(face)};
     }
     step_.values = values_.data();
     step_.source_field = solid.body.source_fields;
@@ -55,6 +56,7 @@ class TabulatedPasses final : public ExplicitSteps<Backend, Real> {
   }
 
   TabulatedStep<Real> step_{};
+  Buffer<Backend, double> zero_{solid_.backend, 1};
   std::vector<Buffer<Backend, Real>> weights_;
   Buffer<Backend, StepValues<Real>> values_{solid_.backend, solid_.steps_per_pass};
 };

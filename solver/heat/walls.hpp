@@ -31,14 +31,11 @@ class SolidWalls {
 
   /// For step `s` of a pass. `time` is in the back end's memory.
   void sample_formulas(const double* time, int s = 0) const {
-    for (const Timed& timed : timed_) timed.formula.sample(time, timed.table + s * step_strides_[timed.face.index()]);
+    for (const Timed& timed : timed_) timed.formula.sample(time, timed.table + Index{s} * step_stride(timed.face));
   }
 
-  /// For step `s` of a pass. They are null on a closed face.
-  WallValues values(Face face, int s) const {
-    const WallValues first = walls_[face.index()].value;
-    return {first.values + s * step_strides_[face.index()], first.stride};
-  }
+  /// From the values of one step to those of the next.
+  int step_stride(Face face) const { return step_strides_[face.index()]; }
 
  private:
   struct Timed {
@@ -79,7 +76,7 @@ class SolidWalls {
     sample(formula, case_.grid, points)(planes, values);
     std::ranges::transform(values, values.begin(), convert);
     if (formula.varies_in_time()) {
-      step_strides_[face.index()] = std::ssize(values);
+      step_strides_[face.index()] = static_cast<int>(values.size());
       values.resize(steps_ * values.size());
     }
     double* const table = tables_.emplace_back(backend_, values).data();
@@ -101,7 +98,7 @@ class SolidWalls {
   Slab slab_;
   int steps_;
   std::array<Wall, face_count> walls_{};
-  std::array<Index, face_count> step_strides_{};
+  std::array<int, face_count> step_strides_{};
   std::vector<Buffer<Backend, double>> tables_;
   std::vector<Timed> timed_;
 };
