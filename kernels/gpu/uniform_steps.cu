@@ -301,11 +301,16 @@ void march_with(Gpu& gpu, const Step& step, const Real* from, Real* to, Range pl
 template <class Step, class Real>
 void take_steps(Gpu& gpu, const Step& step, int steps, const Real* from, Real* to, Range planes, HeatContent* totals) {
   if (planes.size() == 0) return;
+  // As many cells as the registers hold.
+  constexpr bool is_constant = std::is_same_v<Step, ConstantStep<Real>>;
+  constexpr bool is_single = std::is_same_v<Real, float>;
+  constexpr int rows = is_constant || is_single ? 4 : 3;
+  constexpr int bands = is_constant && is_single ? 16 : 8;
   unrolled<max_steps_per_pass>([&](auto n) {
     constexpr int count = decltype(n)::value + 1;
     if (count != steps) return;
     step.is_flat() ? march_with<Shape<count, 1, 1>>(gpu, step, from, to, planes, totals)
-                   : march_with<Shape<count, 4, sizeof(Real) == 8 ? 8 : 16>>(gpu, step, from, to, planes, totals);
+                   : march_with<Shape<count, rows, bands>>(gpu, step, from, to, planes, totals);
   });
 }
 

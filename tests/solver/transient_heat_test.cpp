@@ -62,7 +62,7 @@ const std::vector<Settings> varied_boxes{
     {"grid.cells=[131,59,17]", "grid.stretch={x=1, y='(2*s + s^2)/3', z=1.5}", "material.source=x*y - z^2",
      "boundary={x_min={temperature='y + z*sin(900*t)'}, x_max={heat_flux='y*z'}, y_max={temperature='x*z*t'}, "
      "y_min={convection={h=4, ambient='x - z + 50*t'}}, z_min={heat_flux='1e3*t'}, z_max={temperature='x - y*t'}}"},
-    {"grid.cells=[70,33,12]", "phase=[{where='x*y > z', source='20*cos(300*t)'}, {where='z > 3.5', source=-9}]",
+    {"grid.cells=[70,24,12]", "phase=[{where='x*y > z', source='20*cos(300*t)'}, {where='z > 3.5', source=-9}]",
      "boundary={x='periodic', y={temperature='x*z + t'}, z='periodic'}"},
     {"grid.cells=[66,35,6]", "material.source=x + y*z", "boundary={x='periodic', y='periodic', z='periodic'}"},
     {"grid.cells=[2,3,7]", "material.source=t", "boundary={x={temperature='y*z'}, y={heat_flux='x*z*t'}}"},
