@@ -116,9 +116,9 @@ void take_steps(Cpu& /*cpu*/, const Step& step, int steps, const Real* from, Rea
   });
 }
 
-HALOCLINE_STEPS(Cpu, ConstantStep<float>);
-HALOCLINE_STEPS(Cpu, ConstantStep<double>);
-HALOCLINE_STEPS(Cpu, TabulatedStep<float>);
-HALOCLINE_STEPS(Cpu, TabulatedStep<double>);
+template void take_steps(Cpu&, const ConstantStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Cpu&, const ConstantStep<double>&, int, const double*, double*, Range, HeatContent*);
+template void take_steps(Cpu&, const TabulatedStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Cpu&, const TabulatedStep<double>&, int, const double*, double*, Range, HeatContent*);
 
 }  // namespace halocline

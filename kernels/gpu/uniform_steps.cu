@@ -314,9 +314,9 @@ void take_steps(Gpu& gpu, const Step& step, int steps, const Real* from, Real* t
   });
 }
 
-HALOCLINE_STEPS(Gpu, ConstantStep<float>);
-HALOCLINE_STEPS(Gpu, ConstantStep<double>);
-HALOCLINE_STEPS(Gpu, TabulatedStep<float>);
-HALOCLINE_STEPS(Gpu, TabulatedStep<double>);
+template void take_steps(Gpu&, const ConstantStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Gpu&, const ConstantStep<double>&, int, const double*, double*, Range, HeatContent*);
+template void take_steps(Gpu&, const TabulatedStep<float>&, int, const float*, float*, Range, HeatContent*);
+template void take_steps(Gpu&, const TabulatedStep<double>&, int, const double*, double*, Range, HeatContent*);
 
 }  // namespace halocline

@@ -59,6 +59,3 @@ template <class Step, class Real>
 void take_steps(Gpu& gpu, const Step& step, int steps, const Real* from, Real* to, Range planes, HeatContent* totals);
 
 }  // namespace halocline
-
-#define HALOCLINE_STEPS(Backend, Step) \
-  template void take_steps(Backend&, const Step&, int, const Step::Real*, Step::Real*, Range, HeatContent*)

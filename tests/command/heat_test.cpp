@@ -71,7 +71,10 @@ TEST_P(HeatRun, EveryMethodIsTheSameOnThinSlabs) {
     probes.a = [0.3, 3, 0.5]
   )toml");
   const std::string grains = " --set 'phase=[{where=\"sin(9*x)*sin(7*y + 19*z) > 0.3\", conductivity=900}]'";
-  for (const std::string& method : {grains, std::string(" --set time.steps=11"), grains + " --set time.steps=3"}) {
+  const std::string passes = " --set time.steps=11";
+  const std::string varied =
+      " --set grid.stretch.x=1 --set 'material.source=x*z' --set 'boundary.x_max.heat_flux=y*z+t'";
+  for (const std::string& method : {grains, passes, passes + varied, grains + " --set time.steps=3"}) {
     for (const char* ends : {"periodic", "{heat_flux=2}"}) {
       const std::string arguments = fmt::format("case.toml --overwrite --set boundary.z={}{}", ends, method);
       run(arguments + " --output one");
@@ -96,7 +99,7 @@ TEST_P(HeatRun, ChipExampleGivesWhatItsHeaderSays) {
 TEST_P(HeatRun, CheckPredictsTheMemory) {
   for (const char* arguments :
        {"inputs/poisson.toml", "inputs/tortuosity.toml", "inputs/tortuosity.toml --set phase.0.conductivity=0.01",
-        "inputs/poisson.toml --set time.steps=1"}) {
+        "inputs/poisson.toml --set time.steps=1 --set grid.stretch.z=1"}) {
     const std::string out = run(fmt::format("{} --output out --overwrite", arguments)).out;
     const double predicted = std::stod(out.substr(out.find("per rank (") + 10));
     EXPECT_NEAR(predicted / summary("out").at("memory").at("bytes_per_rank").get<double>(), 1, 0.1) << arguments;
