@@ -15,7 +15,8 @@ fi
 if [[ $(getent ahostsv4 "$(hostname)") != "127.0.0.1 "* && $(hostname) != localhost ]]; then
   exec unshare --uts sh -c 'hostname localhost && exec "$@"' - "$0" "$@"
 fi
-install_missing slurm-wlm munge
+# slurmd looks for PMIx only as it starts, and by the name that the -dev package gives it.
+install_missing slurm-wlm munge libpmix-dev
 PATH=$PATH:/usr/sbin
 
 home=$(mktemp -d /tmp/halocline-slurm-XXXXXX)
@@ -91,6 +92,12 @@ start slurmd -D -N localhost
 if ! await 30 is_idle; then
   tail "$home"/*.log >&2
   echo "Slurm did not start. If ports $port and $((port + 1)) are taken, set HALOCLINE_SLURM_PORT." >&2
+  exit 1
+fi
+# Otherwise each test would wait minutes for its ranks.
+if ! timeout 60 srun --mpi=pmix true; then
+  tail -n 20 "$home/slurmd.log" >&2
+  echo "Slurm cannot start ranks through PMIx." >&2
   exit 1
 fi
 "$@"
