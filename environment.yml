@@ -1,4 +1,4 @@
-# Everything that a build needs, without root. Leave out the last group for a build without CUDA.
+# Everything that a build and the tools need, without root. Leave out the last group for a build without CUDA.
 name: halocline
 channels:
   - conda-forge
@@ -22,6 +22,14 @@ dependencies:
   - libtiff >=4.5
   - gtest
   - gmock
+
+  - python >=3.11
+  - h5py
+  - numpy
+  - matplotlib-base >=3.6
+  - pytest
+  - xarray
+  - h5netcdf
 
   - cuda-nvcc
   - cuda-cudart-static

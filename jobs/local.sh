@@ -9,5 +9,6 @@ fi
 source "$(dirname "$0")/setup.sh"
 
 install_missing "${solver_packages[@]}"
+install_missing "${tool_packages[@]}" || echo "Only halocline-plot and halocline-scale need those, so the run goes on." >&2
 build build halocline
 exec "$root/build/halocline" run "$@"

@@ -10,11 +10,15 @@ solver_packages=(
 )
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=("${solver_packages[@]}" libgtest-dev libgmock-dev)
+# shellcheck disable=SC2034
+tool_packages=(python3 python3-h5py python3-matplotlib)
+
+in_conda_environment() { [[ -x ${CONDA_PREFIX:-/nonexistent}/bin/h5pcc ]]; }
 
 # Installs those of the Debian packages given that are missing. Without root, it prints the command and fails.
 # In an active conda environment, or on another distribution, CMake reports what is missing instead.
 install_missing() {
-  if [[ -x ${CONDA_PREFIX:-/nonexistent}/bin/h5pcc ]] || ! command -v dpkg-query >/dev/null; then return; fi
+  if in_conda_environment || ! command -v dpkg-query >/dev/null; then return; fi
   local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
@@ -29,6 +33,14 @@ install_missing() {
   echo "Installing ${missing[*]}"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# python_environment FOLDER [OPTION_OF_VENV] makes a virtual environment, unless it is there.
+python_environment() {
+  local python=python3
+  # Debian's packages serve Debian's Python, which another may hide on the path.
+  if ! in_conda_environment && command -v dpkg-query >/dev/null; then python=/usr/bin/python3; fi
+  [[ -x $root/$1/bin/pip ]] || "$python" -m venv "${@:2}" "$root/$1"
 }
 
 # build FOLDER TARGET [CMAKE_OPTION...]. Further options may come in CMAKE_ARGS.

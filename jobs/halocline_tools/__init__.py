@@ -1,0 +1,1 @@
+"""Halocline's Python tools: halocline-plot and halocline-scale."""
