@@ -41,6 +41,8 @@ bool Hdf5Reader::has_dataset(const std::string& path) const {
          Hdf5Id(H5Gopen2(file_.get(), path.c_str(), H5P_DEFAULT)).get() < 0;
 }
 
+std::size_t Hdf5Reader::bytes_per_value(const std::string& name) const { return H5Tget_size(type_of(name).get()); }
+
 template <class T>
 T Hdf5Reader::attribute(const std::string& owner, const std::string& name, hid_t type) const {
   const Hdf5Id id =
@@ -89,7 +91,7 @@ Checksum Hdf5Reader::contents_checksum() const {
 Digest Hdf5Reader::digest(const std::string& name, int part, int parts) const {
   const Shape extents = shape(name);
   if (extents.size() < 2) return {part == 0 ? checksum_of(read_whole(name)) : 0};
-  const bool is_single = H5Tget_size(type_of(name).get()) == sizeof(float);
+  const bool is_single = bytes_per_value(name) == sizeof(float);
   const Index plane_bytes =
       std::accumulate(extents.begin() + 1, extents.end(), Index{is_single ? 4 : 8}, std::multiplies());
   Digest digest;

@@ -15,6 +15,7 @@ class Hdf5Reader : public Hdf5File {
   /// Of the datasets in all groups, such as "/scan/labels".
   std::vector<std::string> dataset_paths() const;
   bool has_dataset(const std::string& path) const;
+  std::size_t bytes_per_value(const std::string& name) const;
   /// The file's own, which are all numbers, but for its checksum.
   std::map<std::string, double> attributes() const;
   std::string text(const std::string& name) const;
