@@ -1,0 +1,1 @@
+"""halocline-scale: times a case on several rank counts."""

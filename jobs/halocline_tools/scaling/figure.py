@@ -1,0 +1,150 @@
+"""The results as scaling.png."""
+
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator, PercentFormatter
+
+from halocline_tools.scaling.comparison import NO_MEASURE, Result, verdict
+from halocline_tools.scaling.points import Point
+from halocline_tools.scaling.study import Study
+from halocline_tools.scaling.timing import PARTS
+from halocline_tools.scaling.words import counted
+from halocline_tools.style import COLOURS, new_figure, save
+
+PART_COLOURS = dict(zip(PARTS, (COLOURS[n] for n in (0, 5, 2, 1, 3)), strict=True))
+GREY = "0.45"
+HATCH = "////"
+
+
+def draw(study: Study, points: list[Point], results: list[Result], path: Path) -> None:
+    figure, panels = new_figure(4, size=(4.2, 3.1))
+    time, speedup, efficiency, split = panels
+    step = "iteration" if study.case.is_steady else "step"
+    time.set_ylabel(f"Time per {step} (ms)")
+    speedup.set_ylabel("Scaled speed-up" if study.method.scaling == "weak" else "Speed-up")
+    efficiency.set_ylabel("Parallel efficiency")
+    split.set_ylabel(f"Share of the time per {step}")
+    for axes in panels:
+        axes.set_xlabel("Ranks")
+    for axes in (time, speedup, efficiency):
+        set_rank_axis(axes, [result.ranks for result in results] or study.sizes)
+    for axes in (efficiency, split):
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+    if results:
+        draw_curve(time, results, lambda _, seconds: 1e3 * seconds)
+        draw_curve(speedup, results, Result.speedup)
+        draw_curve(efficiency, results, Result.efficiency)
+        set_log_values(speedup)
+        if study.method.scaling == "strong":
+            set_log_values(time)
+        else:
+            start_at_zero(time)
+        start_at_zero(efficiency)
+        speedup.legend()
+    draw_split(split, points, results)
+    # A dollar sign in a name would start a formula.
+    figure.suptitle(title(study, results), parse_math=False)
+    figure.supxlabel(caption(study, points, results), fontsize=9, x=0.01, ha="left", parse_math=False)
+    save(figure, path)
+
+
+def draw_curve(axes: Axes, results: list[Result], value: Callable[[Result, float], float]) -> None:
+    """`value` turns a result's seconds per step into the quantity drawn."""
+    ideal = [value(result, result.ideal_seconds) for result in results]
+    axes.plot([result.ranks for result in results], ideal, "k--", linewidth=0.8, label="ideal")
+    for flawed, style in ((False, "o-"), (True, "x")):
+        chosen = [result for result in results if bool(result.flaws) == flawed]
+        if not chosen:
+            continue
+        middle = np.array([value(result, result.timing.seconds) for result in chosen])
+        repeats = [[value(result, seconds) for seconds in result.timing.repeats] for result in chosen]
+        axes.errorbar(
+            [result.ranks for result in chosen],
+            middle,
+            np.abs([middle - [min(values) for values in repeats], [max(values) for values in repeats] - middle]),
+            fmt=style,
+            color=GREY if flawed else COLOURS[0],
+            markersize=7 if flawed else 4,
+            capsize=2,
+            elinewidth=0.8,
+            label=NO_MEASURE if flawed else "measured",
+        )
+
+
+def draw_split(axes: Axes, points: list[Point], results: list[Result]) -> None:
+    places = {point.ranks: n for n, point in enumerate(points)}
+    for result in results:
+        shares = np.array([result.timing.shares[part] for part in PARTS])
+        place = places[result.ranks]
+        colours = list(PART_COLOURS.values())
+        axes.bar(place, shares, 0.7, shares.cumsum() - shares, color=colours, alpha=0.5 if result.flaws else 1)
+        if result.flaws:
+            axes.bar(place, 1, 0.7, fill=False, hatch=HATCH, edgecolor=GREY, linewidth=0)
+    for point in points:
+        if not point.timing:
+            axes.text(places[point.ranks], 0.5, point.status, rotation=90, ha="center", va="center", color=GREY)
+    axes.set_xticks(range(len(points)), [str(point.ranks) for point in points])
+    axes.set(xlim=(-0.6, len(points) - 0.4), ylim=(0, 1))
+    axes.tick_params(top=False, bottom=False)
+    keys = [Patch(color=colour, label=part.replace("_", " ")) for part, colour in PART_COLOURS.items()]
+    if any(result.flaws for result in results):
+        keys.append(Patch(fill=False, hatch=HATCH, edgecolor=GREY, linewidth=0, label=NO_MEASURE))
+    axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handlelength=1, columnspacing=0.9)
+
+
+def set_rank_axis(axes: Axes, sizes: list[int]) -> None:
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(sizes, [str(ranks) for ranks in sizes])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(sizes[0] / 1.25, sizes[-1] * 1.25)
+
+
+def set_log_values(axes: Axes) -> None:
+    """With plain numbers for labels, and enough of them where the range is short."""
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 8 * low else MaxNLocator(5))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def start_at_zero(axes: Axes) -> None:
+    axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+
+
+def title(study: Study, results: list[Result]) -> str:
+    method = study.method
+    grid = " \N{MULTIPLICATION SIGN} ".join(map(str, study.case.cells))
+    text = f"{method.scaling.capitalize()} scaling of {study.case.name}: {grid} cells"
+    if method.scaling == "weak":
+        text += " per rank"
+    for result in results:
+        if result.ranks == result.baseline_ranks:
+            device, build = result.timing.conditions["device"], result.timing.conditions["build"]
+            hardware = f"{counted(method.threads, 'CPU thread')} per rank" if device == "CPU" else f"on {device}"
+            text += f"\nHalocline {build}, {hardware}"
+    return text
+
+
+def caption(study: Study, points: list[Point], results: list[Result]) -> str:
+    lines = []
+    if results:
+        length = "to convergence" if study.case.is_steady else f"of {counted(results[0].timing.steps, 'step')}"
+        lines.append(
+            f"Median and range of {counted(study.method.repeats, 'run')} {length}. "
+            f"The baseline is {counted(results[0].baseline_ranks, 'rank')}."
+        )
+    notes = {point.ranks: f"{point.status}: {point.note}".removesuffix(": ") for point in points}
+    notes |= {result.ranks: verdict(result) for result in results}
+    for note in filter(None, dict.fromkeys(notes.values())):
+        sizes = ", ".join(str(ranks) for ranks in notes if notes[ranks] == note)
+        lines.append(
+            textwrap.shorten(f"{sizes} {'rank' if sizes == '1' else 'ranks'}: {note}", 150, placeholder=" ...")
+        )
+    return "\n".join(lines)
