@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from halocline_tools.plotting.compare import compare
+from halocline_tools.plotting.contents import Contents
+from halocline_tools.plotting.run import Run
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -47,3 +51,18 @@ def solve(run, tmp_path_factory):
         return folder
 
     return solve
+
+
+@pytest.fixture(scope="session")
+def plotted():
+    """plotted(folder)["history"]["dt"] is a panel that halocline-plot would draw, with the data in it."""
+
+    def plotted(folder, references=(), step=None, planes=()):
+        contents = Contents(Run(folder), step, list(planes))
+        sheets = contents.chart_sheets()
+        compare([chart for sheet in sheets for chart in sheet.panels], list(references))
+        return {
+            sheet.name: {panel.name: panel for panel in sheet.panels} for sheet in [*sheets, *contents.image_sheets()]
+        }
+
+    return plotted

@@ -1,0 +1,71 @@
+"""history.csv, with a chart for each kind of result."""
+
+from pathlib import Path
+
+import numpy as np
+
+from halocline_tools.errors import InputError
+from halocline_tools.plotting.sheets import Array, Chart, Curve, Sheet, named
+
+LOGARITHMIC = ("max_divergence", "residual", "imbalance")
+# They describe the step that led to a row, so step 0 has none.
+OF_A_STEP = ("dt", "bulk_force")
+LABELS = {"dt": "Time step", "max_divergence": "Largest divergence"}
+OTHER_NAMES = {"kinetic_energy": ("energy", "Ek"), "dissipation": ("epsilon",)}
+
+
+def read_history(path: Path) -> dict[str, Array]:
+    # What follows the last line end is a row that is still being written.
+    lines = path.read_text("utf-8", errors="replace").split("\n")[:-1] if path.exists() else []
+    if len(lines) < 2:
+        return {}
+    try:
+        rows = np.loadtxt(lines[1:], delimiter=",", ndmin=2, converters=lambda cell: float(cell or "nan"))
+        return dict(zip(lines[0].split(","), rows.T, strict=True))
+    except ValueError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+
+
+def place(column: str) -> tuple[str, str, str]:
+    """The name and the label of the column's chart, and the label of its curve."""
+    kind, *parts = column.split(".")
+    if kind == "probes":
+        return f"probes_{parts[-1]}", f"${parts[-1]}$ at the probes", parts[0]
+    return kind, LABELS.get(kind, kind.replace("_", " ").capitalize()), ", along ".join(parts)
+
+
+def without_zeros(curves: list[Curve]) -> list[Curve]:
+    """Insulated faces, and shear that symmetry forbids, would only crowd the legend."""
+    sizes = [np.nanmax(np.abs(curve.y)) for curve in curves]
+    return [curve for curve, size in zip(curves, sizes, strict=True) if size >= 1e-10 * max(sizes)]
+
+
+def history_sheets(path: Path) -> list[Sheet[Chart]]:
+    columns = read_history(path)
+    if not columns:
+        return []
+    if not {"step", "time"} <= columns.keys():
+        raise InputError(f"{path} is not a history: it has no step and time")
+    step, time = columns.pop("step"), columns.pop("time")
+    is_steady = "residual" in columns and not time.any()
+    x, x_label, x_names = (step, "Iteration", ("step", "iteration")) if is_steady else (time, "$t$", ("time", "t"))
+
+    charts: dict[str, Chart] = {}
+    for column, values in columns.items():
+        name, y_label, label = place(column)
+        known = np.isfinite(values)
+        if name in OF_A_STEP:
+            known &= (step > 0) & (not is_steady)
+        if name in LOGARITHMIC:
+            known &= values > 0
+        if known.any():
+            chart = Chart(name, x_label, y_label, named(*x_names), [], log_y=name in LOGARITHMIC, span=(x[0], x[-1]))
+            names = named(column, *OTHER_NAMES.get(name, ()))
+            # Opposite faces often have the same values, and one would hide the other.
+            curve = Curve(label, x, np.where(known, values, np.nan), names, dashed="_max" in column)
+            charts.setdefault(name, chart).curves.append(curve)
+    for chart in charts.values():
+        chart.curves = without_zeros(chart.curves)
+    # The physics comes before the checks on the method.
+    panels = sorted(charts.values(), key=lambda chart: chart.name in ("dt", "max_divergence"))
+    return [Sheet("history", "", panels)] if panels else []
