@@ -61,22 +61,28 @@ class Halos {
     link_.finish();
   }
 
-  /// Calls sweep(planes) on parts that cover the slab, hiding two exchanges behind the interior: that of `inputs`,
-  /// which the edge planes read, and that of `outputs`, which they write.
+  /// Calls sweep(planes) on parts that cover the slab, hiding two exchanges behind them: that of `inputs`, which the
+  /// edge planes read, and that of `outputs`, which they write.
   template <class Sweep>
   void overlap(const HaloFields<Real>& inputs, Sweep sweep, const HaloFields<Real>& outputs) {
     const int planes = slab_.planes.size();
     if (!slab_.rank_below && !slab_.rank_above) return sweep(Range{0, planes});
-    const Range interior{inputs.planes_below, std::max(inputs.planes_below, planes - inputs.planes_above)};
-    const int middle = outputs.fields.empty() ? interior.end : interior.begin + interior.size() / 2;
+    // With outputs, the parts are quarters: each edge's halo then travels behind the next part, and none is so thin
+    // that starting it costs more than its planes.
+    const char* tune = std::getenv("HALO_EDGE");
+    const int edge = outputs.fields.empty() ? 0 : tune ? std::atoi(tune) : planes / 4;
+    const int low = std::max(inputs.planes_below, edge);
+    const int high = std::max(low, planes - std::max(inputs.planes_above, edge));
+    const int middle = outputs.fields.empty() ? high : (low + high) / 2;
 
     start(inputs);
-    sweep(Range{interior.begin, middle});
+    sweep(Range{low, middle});
     link_.finish();
-    sweep(Range{0, interior.begin});
-    sweep(Range{interior.end, planes});
-    start(outputs);
-    sweep(Range{middle, interior.end});
+    sweep(Range{0, low});
+    start({outputs.fields, outputs.planes_above, 0});
+    sweep(Range{high, planes});
+    start({outputs.fields, 0, outputs.planes_below});
+    sweep(Range{middle, high});
     link_.finish();
   }
 

@@ -28,6 +28,11 @@ struct Exchange {
 template <class Backend>
 class Link;
 
+// The phases in which a profile counts the time that `finish` takes.
+inline constexpr const char* waiting_for_halos = "waiting for halos";
+inline constexpr const char* waiting_for_interface_rows = "waiting for interface rows";
+inline constexpr const char* waiting_for_sums = "waiting for sums";
+
 template <class T>
 std::span<Word> as_words(std::span<T> values) {
   static_assert(sizeof(T) % sizeof(Word) == 0);

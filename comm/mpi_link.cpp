@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "kernels/cpu/cpu.hpp"
+
 namespace halocline {
 namespace {
 
@@ -32,9 +34,12 @@ void Link<Cpu>::start_gather(std::span<const Word> mine, Word* all) {
             "start a gather");
 }
 
-void Link<Cpu>::finish() {
-  check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
-            "finish an exchange");
+void Link<Cpu>::finish(const char* phase) {
+  if (world_.size() == 1 && requests_.empty()) return;
+  in_phase(cpu_, phase, [&] {
+    check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+              "finish an exchange");
+  });
   requests_.clear();
 }
 

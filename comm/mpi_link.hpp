@@ -16,7 +16,7 @@ class Link<Cpu> {
   void start(const Exchange& exchange);
   /// `all` gets every rank's `mine`, by rank.
   void start_gather(std::span<const Word> mine, Word* all);
-  void finish();
+  void finish(const char* phase = waiting_for_halos);
 
  private:
   Cpu& cpu_;

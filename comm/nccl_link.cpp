@@ -37,9 +37,10 @@ Link<Gpu>::Link(Gpu& gpu, const World& world, bool shared_gpus) : gpu_(gpu), wor
 
   if (shared_gpus) pose_as_own_host(world);
   std::vector<ncclUniqueId> id(1);
-  if (world.is_root()) check_nccl(ncclGetUniqueId(id.data()), "make an id");
-  world.broadcast(id);
-  check_nccl(ncclCommInitRank(communicator_.receiver(), world.size(), id.front(), world.rank()), "connect the ranks");
+  const World ranks(world.communicator());  // whatever they pose as
+  if (ranks.is_root()) check_nccl(ncclGetUniqueId(id.data()), "make an id");
+  ranks.broadcast(id);
+  check_nccl(ncclCommInitRank(communicator_.receiver(), ranks.size(), id.front(), ranks.rank()), "connect the ranks");
   // After such an error the stream never finishes, so no call of the rank's own thread would return to report it.
   error_poller_ = every(0.2, [this] {
     ncclResult_t state = ncclSuccess;
@@ -66,8 +67,11 @@ void Link<Gpu>::start_gather(std::span<const Word> mine, Word* all) {
   check_nccl(ncclAllGather(mine.data(), all, mine.size(), ncclUint32, communicator_.get(), stream_.get()), "gather");
 }
 
-void Link<Gpu>::finish() {
-  if (std::exchange(in_flight_, false)) order(stream_.get(), gpu_.stream());
+void Link<Gpu>::finish(const char* phase) {
+  if (world_.size() == 1) return;
+  in_phase(gpu_, phase, [&] {
+    if (std::exchange(in_flight_, false)) order(stream_.get(), gpu_.stream());
+  });
 }
 
 void Link<Gpu>::follow_kernels() {

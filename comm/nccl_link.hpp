@@ -17,23 +17,27 @@ class Link<Gpu> {
  public:
   /// `shared_gpus` says that some ranks of the job are on one GPU.
   Link(Gpu& gpu, const World& world, bool shared_gpus);
+  virtual ~Link() = default;
 
   Gpu& backend() const { return gpu_; }
   const World& world() const { return world_; }
 
-  void start(const Exchange& exchange);
+  virtual void start(const Exchange& exchange);
   /// `all` gets every rank's `mine`, by rank.
-  void start_gather(std::span<const Word> mine, Word* all);
-  void finish();
+  virtual void start_gather(std::span<const Word> mine, Word* all);
+  void finish(const char* phase = waiting_for_halos);
+
+ protected:
+  void follow_kernels();
+  cudaStream_t stream() const { return stream_.get(); }
 
  private:
-  void follow_kernels();
   void order(cudaStream_t first, cudaStream_t then);
 
   Gpu& gpu_;
   World world_;
   Stream stream_;
-  Handle<cudaEvent_t, cudaEventDestroy> event_;
+  Event event_;
   Handle<ncclComm_t, ncclCommDestroy> communicator_;  // none for a lone rank
   std::jthread error_poller_;
   bool in_flight_ = false;

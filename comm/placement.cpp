@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 #include "comm/host_memory.hpp"
@@ -15,16 +17,41 @@
 namespace halocline {
 namespace {
 
-/// This rank's share of the cores that it may run on. OpenMP alone would give all of them to every rank.
-int default_threads(const World& world, const std::vector<int>& node) {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  const std::string mask(reinterpret_cast<const char*>(&cores), sizeof cores);
-  const std::vector<std::string> masks = world.gather(mask);
-  const auto rivals = std::ranges::count_if(node, [&](int rank) { return masks[rank] == mask; });
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
-  return std::max(1, omp_get_num_procs() / static_cast<int>(rivals));
-}
+/// The logical CPUs that this rank may run on.
+struct Cpus {
+  cpu_set_t mine{};
+  cpu_set_t of_node{};  // that any of its ranks may
+  int rivals = 0;       // the ranks that have the same, this one included
+
+  Cpus(const World& world, const std::vector<int>& node) {
+    sched_getaffinity(0, sizeof mine, &mine);
+    const std::vector<std::string> masks = world.gather(std::string(reinterpret_cast<const char*>(&mine), sizeof mine));
+    for (const int rank : node) {
+      cpu_set_t other{};
+      masks[rank].copy(reinterpret_cast<char*>(&other), sizeof other);
+      CPU_OR(&of_node, &of_node, &other);
+      rivals += CPU_EQUAL(&other, &mine) ? 1 : 0;
+    }
+  }
+
+  /// This rank's share of them. OpenMP alone would give all of them to every rank.
+  int default_threads() const {
+    if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+    return std::max(1, omp_get_num_procs() / rivals);
+  }
+
+  /// Whether the node's ranks, with so many busy threads each, cannot all have cores of their own.
+  bool are_shared(int ranks, int threads) const {
+    std::set<std::string> cores;  // each by its hardware threads
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (!CPU_ISSET(cpu, &of_node)) continue;
+      std::string siblings = std::to_string(cpu);
+      std::ifstream(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)) >> siblings;
+      cores.insert(siblings);
+    }
+    return ranks > std::ssize(cores) || ranks * threads > CPU_COUNT(&of_node) || rivals > CPU_COUNT(&mine);
+  }
+};
 
 std::vector<RankGpus> gather_views(const World& world, const RankGpus& mine) {
   const auto hosts = world.gather(mine.host);
@@ -52,8 +79,11 @@ Placement place_ranks(const World& world, DeviceRequest request) {
   Placement placement;
   placement.binding = bind_ranks(ranks, request);
   placement.host = mine.host;
-  placement.threads = default_threads(world, node);
+  const Cpus cpus(world, node);
+  placement.threads = cpus.default_threads();
   placement.ranks_on_node = static_cast<int>(node.size());
+  placement.shared_cores =
+      world.any(cpus.are_shared(placement.ranks_on_node, placement.binding.on_gpus() ? 1 : placement.threads));
   placement.visible_gpus = static_cast<int>(inventory.gpus.size());
   if (placement.binding.on_gpus()) {
     const auto uuid_of = [&](int rank) { return ranks[rank].uuids[placement.binding.ordinals[rank]]; };

@@ -17,6 +17,7 @@ struct Placement {
   int visible_gpus = 0;
   int ranks_on_node = 1;
   int ranks_on_gpu = 1;
+  bool shared_cores = false;  // on any node
 };
 
 /// Collective.

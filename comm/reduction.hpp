@@ -23,7 +23,7 @@ class Reduction {
 
   /// For a kernel to take.
   GatheredTally<Totals> finish() {
-    link_.finish();
+    link_.finish(waiting_for_sums);
     return {mine(), is_alone() ? mine() : all_.data(), link_.world().size()};
   }
 

@@ -55,6 +55,13 @@ World::World(MPI_Comm communicator) : communicator_(communicator) {
   check_mpi(MPI_Comm_size(communicator_, &size_), "count the ranks");
 }
 
+World World::posing_as(int rank, int size) {
+  World lone(MPI_COMM_SELF);
+  lone.rank_ = rank;
+  lone.size_ = size;
+  return lone;
+}
+
 // Launchers disagree on their variables (under mpirun, SLURM_LOCALID is 0 everywhere), so MPI is asked.
 std::vector<int> World::node_ranks() const {
   MPI_Comm node = MPI_COMM_NULL;
@@ -84,6 +91,12 @@ void World::sum(std::span<double> values) const {
   check_mpi(MPI_Allgather(values.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, communicator_), "gather");
   std::ranges::fill(values, 0);
   for (std::size_t n = 0; n < all.size(); ++n) values[n % values.size()] += all[n];
+}
+
+void World::sum_in_any_order(std::span<double> values) const {
+  check_mpi(
+      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, communicator_),
+      "find a sum");
 }
 
 std::vector<std::int64_t> World::gather(std::int64_t value) const {

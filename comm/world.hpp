@@ -38,6 +38,8 @@ class MpiSession {
 class World {
  public:
   explicit World(MPI_Comm communicator = MPI_COMM_WORLD);
+  /// A lone process that takes itself for one rank of many, to time that rank's share. The others add nothing.
+  static World posing_as(int rank, int size);
 
   MPI_Comm communicator() const { return communicator_; }
   int rank() const { return rank_; }
@@ -53,6 +55,8 @@ class World {
   double max(double value) const;
   /// Replaces each value with its sum in rank order.
   void sum(std::span<double> values) const;
+  /// The same in an order of MPI's choice, which needs no room for every rank's values.
+  void sum_in_any_order(std::span<double> values) const;
   /// Modulo 2^64.
   std::uint64_t sum(std::uint64_t value) const;
   bool any(bool value) const { return max(value ? 1 : 0) > 0; }

@@ -7,6 +7,7 @@ halocline_layer(
   cpu/heat.cpp
   cpu/matmul.cpp
   cpu/network.cpp
+  cpu/statistics.cpp
   cpu/tridiagonal.cpp
   cpu/uniform_steps.cpp)
 target_link_libraries(
@@ -28,6 +29,7 @@ if(HALOCLINE_CUDA)
             gpu/matmul.cpp
             gpu/network.cu
             gpu/running_sum.cu
+            gpu/statistics.cu
             gpu/tridiagonal.cu
             gpu/uniform_steps.cu)
   target_compile_definitions(halocline_kernels PUBLIC HALOCLINE_CUDA)

@@ -7,6 +7,7 @@ halocline_layer(
   case/domain.cpp
   case/formula.cpp
   case/node.cpp
+  case/output.cpp
   case/solid.cpp
   elliptic/laplacian.cpp
   flow/face_rules.cpp
@@ -45,9 +46,12 @@ halocline_layer(
   io/hdf5_writer.cpp
   io/history.cpp
   io/output_folder.cpp
+  io/slices.cpp
   io/summary.cpp
+  io/xdmf.cpp
   multigrid/blocks.cpp
   run/commands.cpp
+  run/console.cpp
   run/describe.cpp
   run/memory_plan.cpp
   run/progress.cpp
@@ -55,9 +59,13 @@ halocline_layer(
   run/resume.cpp
   run/run.cpp
   run/schedule.cpp
+  run/series.cpp
   run/slurm.cpp
   run/start.cpp
   run/stopping.cpp
+  statistics/layout.cpp
+  statistics/statistics_file.cpp
+  statistics/window.cpp
   version.cpp)
 target_link_libraries(
   halocline_solver

@@ -70,6 +70,7 @@ ExitStatus run_command(const Job& job, int argc, char** argv) {
   add_device_options(*run, request.device);
   run->add_option("--restart", request.resume.restart, "Start from this checkpoint")->type_name("FILE");
   run->add_flag("--overwrite", request.resume.overwrite, "Discard an earlier run's results");
+  run->add_flag("--profile", request.profiles, "Time each part of a step, which slows small grids on GPUs");
   add_duration(
       *run, "--wall-time", [&](double seconds) { request.wall_time = seconds; },
       "Stop with a checkpoint within this time");

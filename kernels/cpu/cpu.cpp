@@ -46,6 +46,19 @@ void Cpu::copy(void* to, const void* from, std::size_t bytes) {
   });
 }
 
+void Cpu::gather(void* to, Runs runs) {
+  if (runs.count == 1) return copy(to, runs.first, runs.bytes);
+  for (std::size_t n = 0; n < runs.count; ++n) {
+    std::memcpy(static_cast<std::byte*>(to) + n * runs.bytes, runs.first + n * runs.pitch, runs.bytes);
+  }
+}
+
+void Cpu::enter_phase(const char* name) {
+  if (phase != nullptr) (*profile)[phase] += in_phase_.seconds();
+  phase = name;
+  in_phase_ = {};
+}
+
 void running_sum(Cpu& /*cpu*/, std::span<Index> values) {
   Index sum = 0;
   for (Index& value : values) sum += std::exchange(value, sum);

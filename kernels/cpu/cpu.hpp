@@ -18,6 +18,8 @@ class Cpu : public BackendAccounts {
 
   Memory allocate(std::size_t bytes);
   static void copy(void* to, const void* from, std::size_t bytes);
+  /// Copies them to the host, end to end.
+  static void gather(void* to, Runs runs);
   static std::shared_ptr<void> pin(std::span<std::byte> /*host*/) { return nullptr; }
   static void wait() {}
   static std::function<void()> record(std::function<void()> work) { return work; }
@@ -28,6 +30,11 @@ class Cpu : public BackendAccounts {
     };
   }
   static std::string_view trace(const char* name) { return name; }
+  /// Null ends the timing.
+  void enter_phase(const char* name);
+
+ private:
+  Stopwatch in_phase_;
 };
 
 /// Sets the threads of this process, and keeps the BLAS from starting more inside them.

@@ -97,6 +97,32 @@ HALOCLINE_HD Vec<Real> lower_faces(const Neighbourhood<Real>& u) {
   return {u(X, -unit(X)), u(Y, -unit(Y)), u(Z, -unit(Z))};
 }
 
+template <class Real>
+HALOCLINE_HD Vec<Real> at_centre(const Neighbourhood<Real>& u) {
+  Vec<Real> mean;
+  unrolled<3>([&](auto c) { mean[c] = (u(c, -unit(c)) + u(c)) / 2; });
+  return mean;
+}
+
+/// [c][d] is the derivative of component c along d, at the cell's centre. Shear is the mean of that on four edges.
+template <class Real>
+HALOCLINE_HD Vec<Vec<Real>> velocity_gradient(const Neighbourhood<Real>& u, const Spacings<Real>& h) {
+  Vec<Vec<Real>> gradient;
+  unrolled<9>([&](auto n) {
+    constexpr int c = n / 3;
+    constexpr int d = n % 3;
+    const auto both_faces = [&](Offset at) { return u(c, at) + u(c, at - unit(c)); };
+    if constexpr (c == d) {
+      gradient[c][d] = (u(c) - u(c, -unit(c))) * h[c].inv_width;
+    } else {
+      gradient[c][d] = ((both_faces(unit(d)) - both_faces({})) * h[d].inv_gap +
+                        (both_faces({}) - both_faces(-unit(d))) * h[d].inv_previous_gap) /
+                       4;
+    }
+  });
+  return gradient;
+}
+
 /// The cell's mean of |grad u|^2. Times the viscosity, that is the energy that diffusion removes.
 template <class Real>
 HALOCLINE_HD Real squared_gradient(const Neighbourhood<Real>& u, const Spacings<Real>& h) {

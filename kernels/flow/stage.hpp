@@ -11,12 +11,35 @@ namespace halocline {
 using RateTally = Tally<0, 2>;
 
 template <class Real>
+struct Force {
+  std::array<OptionalField<Real>, 3> fields;  // absent where it is the same everywhere
+  bool has_fields;
+
+  HALOCLINE_HD Vec<Real> at(const Uniforms<Real>& uniforms, Index cell) const {
+    Vec<Real> force;
+    unrolled<3>([&](auto c) { force[c] = uniforms.force[c]; });
+    if (has_fields || !on_gpu) unrolled<3>([&](auto c) { force[c] = fields[c].value_or(cell, force[c]); });
+    return force;
+  }
+};
+
+template <class Real>
 struct Physics {
   Diffusion<Real> explicit_part;
   Diffusion<Real> implicit_part;
   Vec<Real> fastest;  // the larger of the explicit coefficients
   Vec<Real> buoyancy;
   Vec<Real> unopposed;  // the buoyancy's direction, on axes along which nothing holds the fluid
+
+  /// The explicit part of component C's rate of change, before the projection.
+  template <int C, bool Heated>
+  HALOCLINE_HD Real tendency(const Neighbourhood<Real>& u, const Spacings<Real>& h, const Vec<Real>& force) const {
+    Real sum = transport<C>(u, h, explicit_part);
+    if constexpr (C != Temperature) sum += force[C];
+    // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
+    if constexpr (C != Temperature && Heated) sum += buoyancy[C] / 2 * (u(Temperature) + u(Temperature, unit(C)));
+    return sum;
+  }
 
   template <bool Heated>
   HALOCLINE_HD RateTally rates(const Neighbourhood<Real>& u, const Spacings<Real>& h) const {
@@ -39,8 +62,7 @@ struct RungeKuttaStage {
 
   Components<Real> out;
   Components<Real> tendency;
-  std::array<OptionalField<Real>, 3> force;  // absent where it is the same everywhere
-  bool has_force_field;
+  Force<Real> force;
   Physics<Real> physics;
 
   static constexpr int loaded_fields = is_first ? 0 : components;
@@ -55,20 +77,12 @@ struct RungeKuttaStage {
   HALOCLINE_HD Totals operator()(const Neighbourhood<Real>& u, const Spacings<Real>& h, const Uniforms<Real>& uniforms,
                                  Index cell, const Values& before) const {
     constexpr StageWeights weights = weights_of(Stage);
-    Vec<Real> given;
-    unrolled<3>([&](auto c) { given[c] = uniforms.force[c]; });
-    if (has_force_field || !on_gpu) unrolled<3>([&](auto c) { given[c] = force[c].value_or(cell, given[c]); });
+    const Vec<Real> given = force.at(uniforms, cell);
     Values now;
     Values next;
     unrolled<components>([&](auto component) {
       constexpr int c = component;
-      now[c] = transport<c>(u, h, physics.explicit_part);
-      if constexpr (c != Temperature) now[c] += given[c];
-      // The same mean as advection takes, so that the work of buoyancy is the potential energy released.
-      if constexpr (c != Temperature && Heated) {
-        now[c] += physics.buoyancy[c] / 2 * (u(Temperature) + u(Temperature, unit(c)));
-      }
-
+      now[c] = physics.template tendency<c, Heated>(u, h, given);
       Real slope = static_cast<Real>(weights.gamma) * now[c];
       if constexpr (!is_first) slope += static_cast<Real>(weights.zeta) * before[c];
       if constexpr (Implicit) slope += static_cast<Real>(weights.alpha()) * spreading<c>(u, h, physics.implicit_part);

@@ -37,6 +37,13 @@ void Gpu::copy(void* to, const void* from, std::size_t bytes) {
   wait();
 }
 
+void Gpu::gather(void* to, Runs runs) {
+  if (runs.count <= 1) return copy(to, runs.first, runs.count * runs.bytes);
+  check(cudaMemcpy2DAsync(to, runs.bytes, runs.first, runs.pitch, runs.bytes, runs.count, cudaMemcpyDefault, stream()),
+        "gather memory");
+  wait();
+}
+
 std::shared_ptr<void> Gpu::pin(std::span<std::byte> host) {
   if (host.empty()) return nullptr;
   check(cudaHostRegister(host.data(), host.size(), cudaHostRegisterDefault),
@@ -44,7 +51,22 @@ std::shared_ptr<void> Gpu::pin(std::span<std::byte> host) {
   return {host.data(), cudaHostUnregister};
 }
 
-void Gpu::wait() { check(cudaStreamSynchronize(stream()), "finish the queued work"); }
+void Gpu::wait() {
+  check(cudaStreamSynchronize(stream()), "finish the queued work");
+  if (marks_.empty() || marks_.back().phase != nullptr) return;
+  for (std::size_t n = 1; n < marks_.size(); ++n) {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, marks_[n - 1].event.get(), marks_[n].event.get()), "time a phase");
+    (*profile)[marks_[n - 1].phase] += milliseconds / 1e3;
+  }
+  marks_.clear();
+}
+
+void Gpu::enter_phase(const char* name) {
+  Mark& mark = marks_.emplace_back(Mark{{}, phase = name});
+  check(cudaEventCreate(mark.event.receiver()), "create an event");
+  check(cudaEventRecord(mark.event.get(), stream()), "mark a phase");
+}
 
 Handle<const char*, Gpu::end_trace> Gpu::trace(const char* name) {
   nvtxRangePushA(name);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "kernels/backend.hpp"
 #include "kernels/handle.hpp"
@@ -15,6 +16,7 @@ namespace halocline {
 void check(cudaError_t status, const char* action);
 
 using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
+using Event = Handle<cudaEvent_t, cudaEventDestroy>;
 
 /// One GPU. Work is queued on its stream; `copy` and `wait` return once the queue is done.
 class Gpu : public BackendAccounts {
@@ -31,6 +33,8 @@ class Gpu : public BackendAccounts {
 
   Memory allocate(std::size_t bytes);
   void copy(void* to, const void* from, std::size_t bytes);
+  /// Copies them to the host, end to end.
+  void gather(void* to, Runs runs);
   /// Locks host memory in place for as long as the result lives.
   static std::shared_ptr<void> pin(std::span<std::byte> host);
   void wait();
@@ -44,6 +48,8 @@ class Gpu : public BackendAccounts {
   static void end_trace(const char* name);
   /// An NVTX range that lasts as long as the result.
   static Handle<const char*, end_trace> trace(const char* name);
+  /// Null ends the timing. It marks the queue without waiting, so exchanges overlap as they always do.
+  void enter_phase(const char* name);
 
   cudaStream_t stream() const { return stream_.get(); }
   int multiprocessors() const { return multiprocessors_; }
@@ -54,12 +60,18 @@ class Gpu : public BackendAccounts {
   std::shared_ptr<void> blas;
 
  private:
+  struct Mark {
+    Event event;
+    const char* phase;  // that begins there
+  };
+
   std::function<void()> replay_of(cudaGraph_t graph, const std::function<void()>& work);
 
   int multiprocessors_ = 0;
   int max_shared_bytes_ = 0;
   Stream stream_;
   Memory partials_;
+  std::vector<Mark> marks_;  // that are not yet in the profile
 };
 
 }  // namespace halocline

@@ -10,6 +10,7 @@
 #include "solver/case/conditions.hpp"
 #include "solver/case/document.hpp"
 #include "solver/case/domain.hpp"
+#include "solver/case/output.hpp"
 #include "solver/case/solid.hpp"
 
 namespace halocline {
@@ -124,68 +125,18 @@ Time read_time(const Node& table, const Grid& grid) {
   return time;
 }
 
-Cadence read_cadence(const Node& node, const Node::Names& other_keys = {}) {
-  using enum Cadence::Unit;
-  if (node.is_false()) return {never};
-  if (!node.is_table()) node.must_be("{ steps = N }, { time = T }, { minutes = M } or false");
-  Node::Names keys{"steps", "time", "minutes"};
-  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
-  node.with_keys(keys);
-
-  std::vector<Cadence> given;
-  if (const auto every = node.find("steps")) given.push_back({steps, static_cast<double>(every->integer(1, 1L << 53))});
-  if (const auto every = node.find("time")) given.push_back({time, every->positive()});
-  if (const auto every = node.find("minutes")) given.push_back({minutes, every->positive()});
-  if (given.size() > 1) node.must_be("a table with one of steps, time and minutes");
-  return given.empty() ? Cadence{last_step} : given.front();
-}
-
-Output read_output(const Node& table) {
-  table.with_keys({"history", "fields", "checkpoint"});
-  Output output;
-  output.history = read_cadence(table.get("history", toml::table{{"steps", 10}}));
-  output.fields = read_cadence(table.section("fields"));
-
-  const Node checkpoint = table.section("checkpoint");
-  output.checkpoints_kept = 2;
-  if (checkpoint.is_table()) {
-    output.checkpoints_kept = static_cast<int>(checkpoint.get("keep", output.checkpoints_kept).integer(1, 1 << 30));
-    if (checkpoint.keys().size() == 1) checkpoint.get("minutes", 30);
-  }
-  output.checkpoint = read_cadence(checkpoint, {"keep"});
-  return output;
-}
-
-std::vector<Probe> read_probes(const Node& table, const Grid& grid) {
-  std::vector<Probe> probes;
-  for (const std::string& name : table.keys()) {
-    const Node point = table.require(name, "a point");
-    require_plain_name(name, point);
-    Probe& probe = probes.emplace_back(Probe{name, {}});
-    for (const auto& [d, coordinate] : by_axis(point, grid)) {
-      const Axis& axis = grid.axes[d];
-      const double value = coordinate.number();
-      probe.position[d] = std::clamp(value, axis.faces.front(), axis.faces.back());
-      if (std::abs(value - probe.position[d]) > 1e-9 * axis.length()) {
-        coordinate.must_be(fmt::format("in the box, from {:g} to {:g}", axis.faces.front(), axis.faces.back()));
-      }
-    }
-  }
-  return probes;
-}
-
 /// Requires the tables of one equation.
 void require_tables(const Node& root, bool is_heat) {
   Node::Names keys{"equation", "precision", "constants", "grid", "initial", "boundary", "time", "output", "probes"};
   const Node::Names of_heat{"material", "geometry", "phase", "solver"};
-  const Node::Names of_flow{"fluid"};
+  const Node::Names of_flow{"fluid", "statistics"};
   for (const std::string& name : is_heat ? of_flow : of_heat) {
     if (const auto table = root.find(name)) {
       table->fail(fmt::format("is for equation = \"{}\"", is_heat ? "flow" : "heat"));
     }
   }
   std::ranges::copy(is_heat ? of_heat : of_flow, std::back_inserter(keys));
-  root.with_keys(keys, is_heat ? Node::Names{} : Node::Names{"statistics"});
+  root.with_keys(keys);
 }
 
 }  // namespace
@@ -194,6 +145,25 @@ std::vector<int> Case::components() const {
   std::vector<int> all = solid ? std::vector<int>{} : grid.named_axes();
   if (is_heated()) all.push_back(Temperature);
   return all;
+}
+
+std::vector<std::string> Case::variables() const {
+  std::vector<std::string> names;
+  for (const int c : components()) names.push_back(grid.component_name(c));
+  if (!solid) names.insert(names.begin() + grid.dimensions, "p");
+  return names;
+}
+
+std::vector<Snapshots> Output::series() const {
+  std::vector<Snapshots> all = slices;
+  all.push_back(fields);
+  std::erase_if(all, [](const Snapshots& some) { return some.cadence.unit == Cadence::Unit::never; });
+  return all;
+}
+
+std::map<std::string, int> rotation_variables(const Grid& grid) {
+  if (grid.dimensions == 2) return {{"vorticity", Y}, {"Q", 3}};
+  return {{"vorticity_x", X}, {"vorticity_y", Y}, {"vorticity_z", Z}, {"Q", 3}};
 }
 
 std::vector<Face> Case::open_faces() const {
@@ -236,7 +206,8 @@ Case parse_case(const std::string& text, const std::string& origin, const std::v
   }
   if (is_heat && result.time.implicit != Implicit::none) time.require("dt", "the step, since time.implicit is set");
   result.probes = read_probes(root.section("probes"), result.grid);
-  result.output = read_output(root.section("output"));
+  result.output = read_output(root.section("output"), result);
+  result.statistics = read_statistics(root);
   result.text = write_document(document);
   result.settings = flatten(document);
   return result;
@@ -283,6 +254,11 @@ std::vector<Change> changes_between(const Case& earlier, const Case& now) {
                                 : fmt::format("{} was {} and is now {}", key, shown(pair.first), shown(pair.second))});
   }
   return changes;
+}
+
+bool statistics_go_on(const Case& earlier, const Case& now) {
+  return earlier.statistics && now.statistics && earlier.statistics->start == now.statistics->start &&
+         std::ranges::none_of(changes_between(earlier, now), &Change::alters_physics);
 }
 
 }  // namespace halocline

@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "kernels/clock.hpp"
 #include "solver/case/formula.hpp"
@@ -109,14 +110,41 @@ struct Cadence {
   enum class Unit { never, last_step, steps, time, minutes };
   Unit unit = Unit::never;
   double interval = 0;
+
+  bool follows_clock() const { return unit == Unit::steps || unit == Unit::time; }
+};
+
+struct Plane {
+  int axis;  // across it
+  double position;
+};
+
+/// A series of files with some variables at the cell centres: of the whole grid, or of a named slice.
+struct Snapshots {
+  std::string name;
+  Cadence cadence = {};
+  std::set<std::string> variables = {};
+  std::optional<Plane> plane = std::nullopt;
 };
 
 struct Output {
   Cadence history;
-  Cadence fields;
+  Snapshots fields;
+  std::vector<Snapshots> slices;
   Cadence checkpoint;
   int checkpoints_kept = 0;
+
+  /// The slices and the fields, where they are written at all.
+  std::vector<Snapshots> series() const;
 };
+
+struct Averaging {
+  double start = 0;
+  Cadence every;
+};
+
+/// Those that a flow's snapshots may have beside its own, each with its place in SampleRotation.
+std::map<std::string, int> rotation_variables(const Grid& grid);
 
 struct Case {
   bool is_single = false;  // in precision
@@ -127,6 +155,7 @@ struct Case {
   std::array<FaceCondition, face_count> boundary;
   Time time;
   Output output;
+  std::optional<Averaging> statistics;
   std::vector<Probe> probes;
 
   /// The case as TOML, with defaults and overrides applied.
@@ -139,6 +168,8 @@ struct Case {
   const char* extent_key() const { return solid && !solid->image.empty() ? "geometry.image" : "grid.cells"; }
   /// Those that the user knows.
   std::vector<int> components() const;
+  /// Their names, and for a flow that of the pressure: the velocity, p, T.
+  std::vector<std::string> variables() const;
   const FaceCondition& condition(Face face) const { return boundary[face.index()]; }
   bool is_outlet(Face face) const { return condition(face).flow == FaceCondition::Flow::outflow; }
   /// Whether fluid may cross the face.
@@ -182,9 +213,17 @@ struct Change {
   /// False for keys that only say when to write and when to stop.
   bool alters_result() const { return !key.starts_with("output.") && !moves_end(); }
   /// False also for those that only say how the run began, and what is read of it.
-  bool alters_steps() const { return alters_result() && !key.starts_with("initial.") && !key.starts_with("probes."); }
+  bool alters_steps() const {
+    return alters_result() && !key.starts_with("initial.") && !key.starts_with("probes.") &&
+           !key.starts_with("statistics");
+  }
+  /// False also for those that only say how finely it is solved.
+  bool alters_physics() const { return alters_steps() && !key.starts_with("time.") && key != "precision"; }
 };
 
 std::vector<Change> changes_between(const Case& earlier, const Case& now);
+
+/// Whether the averages of the one are those that the other would have taken so far.
+bool statistics_go_on(const Case& earlier, const Case& now);
 
 }  // namespace halocline

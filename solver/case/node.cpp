@@ -72,12 +72,11 @@ Node Node::child(const std::string& name, toml::node& node) const {
   return result;
 }
 
-const Node& Node::with_keys(const Names& known, const Names& planned) const {
+const Node& Node::with_keys(const Names& known) const {
   if (!is_table()) must_be(fmt::format("a table with the keys {}", fmt::join(known, ", ")));
   for (auto&& [key, value] : table()) {
     const std::string name(key.str());
     if (has(known, name)) continue;
-    if (has(planned, name)) child(name, value).fail("is not available in this version");
     const auto distance = [&](const std::string& other) { return edit_distance(lower_case(name), other); };
     child(name, value)
         .fail(fmt::format("is an unknown key. Did you mean '{}'? The keys allowed here are {}",
@@ -125,10 +124,10 @@ bool Node::is_word(const std::string& word) const {
 }
 
 std::string Node::word(const Names& choices) const {
-  std::string text = lower_case(node_->value_exact<std::string>().value_or(""));
-  if (!has(choices, text)) must_be(fmt::format("\"{}\"", fmt::join(choices, "\" or \"")));
-  *node_->as_string() = text;
-  return text;
+  const auto choice = std::ranges::find_if(choices, [&](const std::string& name) { return is_word(lower_case(name)); });
+  if (choice == choices.end()) must_be(fmt::format("\"{}\"", fmt::join(choices, "\" or \"")));
+  *node_->as_string() = *choice;
+  return *choice;
 }
 
 std::string Node::text() const {

@@ -31,8 +31,8 @@ class Node {
   /// Those of a formula; none for any other value.
   Names names_used() const;
 
-  /// Requires a table with no keys but `known`. Those in `planned` are refused as unavailable.
-  const Node& with_keys(const Names& known, const Names& planned = {}) const;
+  /// Requires a table with no keys but `known`.
+  const Node& with_keys(const Names& known) const;
   Names keys() const;
   std::optional<Node> find(const std::string& name) const;
   /// `meaning` tells the user what to give.

@@ -32,6 +32,9 @@ struct Columns {
   }
 };
 
+/// Where a solve ends: in the field, or one transform sooner, with its normalised modes at the start of the scratch.
+enum class Solution { field, modes };
+
 /// Diagonalises x and y, then solves along z.
 template <class Backend, class Real>
 class DirectSolver {
@@ -56,21 +59,24 @@ class DirectSolver {
   }
 
   /// Turns the source of a Poisson problem into its solution. Where no wall fixes the level, it is arbitrary.
-  void solve(Real* field, Real* scratch) { solve_for({}, field, scratch); }
+  void solve(Real* field, Real* scratch, Solution solution = Solution::field) {
+    solve_for({}, field, scratch, solution);
+  }
 
   /// The same for a Helmholtz problem whose c is coefficient * dt. `dt` is in the back end's memory.
   void solve(Real* field, Real* scratch, double coefficient, const double* dt) {
-    solve_for({1, -coefficient, dt}, field, scratch);
+    solve_for({1, -coefficient, dt}, field, scratch, Solution::field);
   }
 
  private:
-  void solve_for(Blend blend, Real* field, Real* scratch) {
+  void solve_for(Blend blend, Real* field, Real* scratch, Solution solution) {
     if (!transform_) return in_phase(backend_, "diffusion in z", [&] { solve_columns(field, blend); });
     // Scaling the matrices by the transform's gain normalises the FFTs at no cost.
     blend.identity *= transform_->gain();
     blend.factor *= transform_->gain();
     in_phase(backend_, "forward transform", [&] { transform_->forward(field, scratch); });
     in_phase(backend_, "tridiagonal", [&] { solve_columns(scratch, blend); });
+    if (solution == Solution::modes) return;
     in_phase(backend_, "inverse transform", [&] { transform_->inverse(scratch, field); });
   }
 

@@ -82,7 +82,7 @@ class PartitionedTridiagonal {
   template <class T>
   void exchange(std::span<T> outgoing, std::span<T> incoming) {
     link_.start(all_to_all(as_words(outgoing), as_words(incoming), partition_.ranks));
-    link_.finish();
+    link_.finish(waiting_for_interface_rows);
   }
 
   Link<Backend>& link_;

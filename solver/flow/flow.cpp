@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "comm/links.hpp"
-#include "solver/flow/gauges.hpp"
-#include "solver/flow/stepper.hpp"
+#include "solver/flow/statistics.hpp"
 #include "solver/grid/probes.hpp"
 
 namespace halocline {
@@ -17,6 +16,7 @@ class Flow final : public Model {
  public:
   Flow(Link<Backend>& link, const Case& setup) : case_(setup), flow_(link, setup) {
     for (const int c : setup.components()) probes_.try_emplace(c, link, setup, c, setup.grid.component_name(c));
+    if (setup.statistics) statistics_.emplace(flow_, *setup.statistics, boundary_, stepper_, gauges_);
     // A step ends in the other set, so there is one recording for each set that it may start from.
     for (const int from : {0, 1}) {
       replay_[from] = flow_.backend.record([this, from] { stepper_.step(from, 1 - from); });
@@ -36,6 +36,7 @@ class Flow final : public Model {
     flow_.edit_control([&](FlowControl& control) { control.clock = state.clock; });
     load(state, !case_changed);
     if (case_changed) prepare_first_step();
+    if (statistics_) statistics_->restore(state);
     flow_.edit_control([&](FlowControl& control) {
       for (const int c : case_.grid.named_axes()) {
         control.impulse[c] = state.scalars.at(impulse_name(c));
@@ -68,12 +69,21 @@ class Flow final : public Model {
     return results;
   }
 
-  std::vector<Field> snapshot() override {
-    const StoredPlanes pressure = find_pressure().stored(0);
-    std::vector<Field> fields = gauges_.fields(current_, true);
-    fields.push_back({"p", pressure});
+  Results conclusions() override { return statistics_ ? statistics_->results() : Results(); }
+
+  std::vector<Field> snapshot(const std::set<std::string>& variables) override {
+    std::vector<Field> fields;
+    if (variables.contains("p")) fields.push_back({"p", find_pressure().stored(0)});
+    std::ranges::copy(gauges_.rotation(current_, variables), std::back_inserter(fields));
+    std::ranges::copy(gauges_.fields(current_, true), std::back_inserter(fields));
     return fields;
   }
+
+  void take_sample() override {
+    if (statistics_) statistics_->sample(current_);
+  }
+
+  State statistics() override { return statistics_ ? statistics_->state(flow_.read_control().clock) : State(); }
 
   State state() override {
     const FlowControl control = flow_.read_control();
@@ -84,6 +94,9 @@ class Flow final : public Model {
     }
     if (is_implicit()) state.fields.push_back({"p", flow_.pressure.stored(0)});
     open_faces_.save(current_, state);
+    State means = statistics();
+    state.scalars.merge(means.scalars);
+    std::ranges::copy(means.fields, std::back_inserter(state.fields));
     return state;
   }
 
@@ -171,6 +184,7 @@ class Flow final : public Model {
   OpenFaces<Backend, Real> open_faces_{flow_, boundary_};
   Stepper<Backend, Real> stepper_{flow_, boundary_, open_faces_};
   Gauges<Backend, Real> gauges_{flow_, boundary_};
+  std::optional<Statistics<Backend, Real>> statistics_;
   std::map<int, Probes<Backend>> probes_;  // by component
   Probes<Backend> pressure_probes_{flow_.link, case_, Temperature, "p"};
   int current_ = 0;  // the set that holds the flow

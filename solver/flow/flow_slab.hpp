@@ -47,19 +47,21 @@ struct FlowSlab {
     backend.copy(control.data(), &edited, sizeof edited);
   }
 
-  Fields make_set() const { return {backend, memory.layout, memory.components, memory.scratch_size}; }
+  Fields make_set(Index size) const { return {backend, memory.layout, memory.components, size}; }
 
   Link<Backend>& link;
   const Case& setup;
   Backend& backend = link.backend();
   Slab slab = setup.grid.slab(world().rank(), world().size());
-  FlowMemory memory{setup, slab};
+  FlowMemory memory{setup, world().rank(), world().size()};
   SlabGrid<Backend, Real> grid{backend, setup.grid, slab};
   Halos<Backend, Real> halos{link, slab, setup.grid.plane_size()};
 
-  std::array<Fields, 3> sets{make_set(), make_set(), make_set()};
+  std::array<Fields, 3> sets{make_set(memory.scratch_size), make_set(memory.scratch_size),
+                             make_set(memory.tendency_size)};
   Fields potential{backend, memory.layout, 1};
   Fields pressure{backend, memory.layout, memory.pressure_fields};
+  Fields spare{backend, memory.layout, memory.spare_fields};
   Buffer<Backend, FlowControl> control{backend, std::vector<FlowControl>(1)};
 };
 

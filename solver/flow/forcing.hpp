@@ -21,12 +21,12 @@ class Forcing {
   /// What the components that do not depend on time ask of dt.
   double driven_rate() const { return driven_rate_; }
 
-  std::array<OptionalField<Real>, 3> fields() const {
-    std::array<OptionalField<Real>, 3> all;
+  Force<Real> view() const {
+    Force<Real> force{{}, flow_.memory.force_fields > 0};
     for (const int c : {X, Y, Z}) {
-      all[c] = field_[c] != nullptr ? OptionalField<Real>{field_[c], 1} : OptionalField<Real>{flow_.potential[0], 0};
+      force.fields[c] = {field_[c] != nullptr ? field_[c] : flow_.potential[0], field_[c] != nullptr ? Real{1} : 0};
     }
-    return all;
+    return force;
   }
 
   /// `time` is in the back end's memory.

@@ -63,6 +63,24 @@ class Gauges {
     return fields;
   }
 
+  /// Those of the vorticity and Q that are among the variables. They go into the idle set from its second field on,
+  /// and then into the spare fields.
+  std::vector<Field> rotation(int set, const std::set<std::string>& variables) {
+    // A 2-D case has its y along Z.
+    SampleRotation<Real> op{{}, {}, case_.grid.dimensions == 2 ? Real{-1} : 1};
+    std::vector<Field> fields;
+    for (const auto& [name, part] : rotation_variables(case_.grid)) {
+      if (!variables.contains(name)) continue;
+      const int place = 1 + static_cast<int>(fields.size());
+      const int idle = flow_.memory.components;
+      const auto& holder = place < idle ? flow_.sets[1 - set] : flow_.spare;
+      op.out[part] = holder[place % idle];
+      fields.push_back({name, holder.stored(place % idle)});
+    }
+    if (!fields.empty()) read(set, op, nullptr);
+    return fields;
+  }
+
   /// The largest change of any value since the last call.
   double change(int set) {
     correct_velocity(set, false);

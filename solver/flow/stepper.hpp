@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/flow/stencil_ops.hpp"
 #include "solver/flow/forcing.hpp"
 #include "solver/flow/implicit_diffusion.hpp"
 #include "solver/flow/open_faces.hpp"
@@ -51,7 +52,7 @@ class Stepper {
   }
 
   /// Finds the potential and the shifts that free a set of divergence.
-  void project(int set, int scratch_set, Purpose purpose, Real* potential) {
+  void project(int set, int scratch_set, Purpose purpose, Real* potential, Solution solution = Solution::field) {
     HoldBulkVelocity hold{control_, {}, {}, {}, case_.grid.volume(), purpose};
     for (const int c : {X, Y, Z}) {
       hold.is_held[c] = case_.fluid.bulk_velocity[c].has_value();
@@ -66,25 +67,25 @@ class Stepper {
       boundary_.exchange(set);
     });
     if (holds_bulk) momentum_.start();
-    poisson_.solve(potential, flow_.sets[scratch_set].scratch().data());
+    poisson_.solve(potential, flow_.sets[scratch_set].scratch().data(), solution);
     if (!holds_bulk) return;
     hold.momentum = momentum_.finish();
     for_each(backend_, 1, hold);
   }
 
   /// The pressure of the flow in a set: the potential of its acceleration. That of a stage would be only first-order
-  /// accurate. It works in the other two sets, and `pressure` may be one of the idle set's fields.
-  void solve_pressure(int set, Purpose::Kind kind, Real* pressure) {
+  /// accurate. It works in the tendency's set, and leaves the idle one with the velocity at the cell centres, unless
+  /// `pressure` is one of its fields.
+  void solve_pressure(int set, Purpose::Kind kind, Real* pressure, Solution solution = Solution::field) {
     const Clock clock = flow_.read_control().clock;
     // Boundary values need not be defined outside the run, so their rates look back where they can.
     const double interval =
         clock.step > 0 ? -std::min(clock.allowed_dt, clock.time) / 16 : clock.next_allowed_dt(rule_) / 16;
-    predict<0, false>(set, 1 - set);
+    case_.is_heated() ? accelerate<true>(set) : accelerate<false>(set);
     open_faces_.advance(0, set, 1 - set);
     boundary_.sample_formulas(tendency_set, &control_->clock.time, interval);
     open_faces_.balance_given(tendency_set);
-    flow_.halos.exchange({{flow_.sets[tendency_set][Z]}});
-    project(tendency_set, tendency_set, {kind}, pressure);
+    project(tendency_set, tendency_set, {kind}, pressure, solution);
   }
 
  private:
@@ -103,7 +104,7 @@ class Stepper {
   void predict(int from, int to) {
     const auto predict_with = [&]<bool Heated> {
       const RungeKuttaStage<Real, Stage, Heated, IsImplicit> op{
-          flow_.components(to), flow_.components(tendency_set), forcing_.fields(), flow_.memory.force_fields > 0,
+          flow_.components(to), flow_.components(tendency_set), forcing_.view(),
           physics_of<Real>(case_, IsImplicit ? case_.time.implicit : Implicit::none)};
       typename decltype(op)::Totals* totals = nullptr;
       if constexpr (Stage == stage_count - 1) totals = rates_.mine();
@@ -118,6 +119,18 @@ class Stepper {
     in_phase(backend_, "momentum", [&] {
       case_.is_heated() ? predict_with.template operator()<true>() : predict_with.template operator()<false>();
     });
+  }
+
+  template <bool Heated>
+  void accelerate(int set) {
+    const SampleAcceleration<Real, Heated> op{{},
+                                              flow_.components(tendency_set),
+                                              flow_.components(1 - set),
+                                              forcing_.view(),
+                                              physics_of<Real>(case_, Implicit::none)};
+    const auto sweep_planes = [&](Range planes) { sweep(backend_, boundary_.view(set), op, planes, nullptr); };
+    in_phase(backend_, "momentum",
+             [&] { flow_.halos.overlap(flow_.potential_halo(), sweep_planes, {{op.acceleration[Z]}}); });
   }
 
   FlowSlab<Backend, Real>& flow_;

@@ -59,7 +59,7 @@ class FieldSet {
 
   StoredPlanes stored(int field) const {
     return {layout_.planes, std::as_bytes(std::span((*this)[field], layout_.points())), std::is_same_v<Real, float>,
-            [this](void* to, const void* from, std::size_t bytes) { backend_.copy(to, from, bytes); }};
+            [this](void* to, Runs runs) { backend_.gather(to, runs); }};
   }
 
  private:

@@ -5,10 +5,12 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "kernels/cpu/cpu.hpp"
 #include "kernels/portable.hpp"
 
 namespace halocline {
@@ -37,14 +39,25 @@ inline std::vector<Range> pieces_of(Range planes, Index plane_bytes) {
   return pieces;
 }
 
+/// The coordinates along one axis of a dataset.
+struct Scale {
+  std::string name;
+  std::vector<double> values;
+
+  int size() const { return static_cast<int>(values.size()); }
+};
+
 /// Some planes of a field as they lie in memory.
 struct StoredPlanes {
   Range planes;
   std::span<const std::byte> bytes;
   bool is_single = false;  // in precision
   /// Copies from a back end's memory to the host. Empty where `bytes` can be read as they are.
-  std::function<void(void* to, const void* from, std::size_t bytes)> download = nullptr;
+  std::function<void(void* to, Runs runs)> download = nullptr;
+  std::shared_ptr<const void> owner = nullptr;  // of the bytes, where no model is
 
+  /// Copies some runs of `bytes` to the host.
+  void gather(void* to, Runs runs) const { download ? download(to, runs) : Cpu::gather(to, runs); }
   std::size_t plane_bytes() const { return bytes.empty() ? 0 : bytes.size() / planes.size(); }
   std::span<const std::byte> bytes_of(Range some) const {
     return bytes.subspan((some.begin - planes.begin) * plane_bytes(), some.size() * plane_bytes());
@@ -58,7 +71,7 @@ struct StoredPlanes {
       auto part = bytes_of(piece);
       if (download) {
         copy.resize(part.size());
-        download(copy.data(), part.data(), part.size());
+        download(copy.data(), {part.data(), part.size()});
         part = copy;
       }
       take(StoredPlanes{piece, part, is_single});

@@ -65,10 +65,12 @@ class SteadyHeat final : public Model {
     return results;
   }
 
-  std::vector<Field> snapshot() override { return {{"T", temperature_.stored(0)}}; }
+  std::vector<Field> snapshot(const std::set<std::string>& /*variables*/) override {
+    return {{"T", temperature_.stored(0)}};
+  }
 
   State state() override {
-    State state{clock_, {{"iterations", now_.iterations}}, snapshot()};
+    State state{clock_, {{"iterations", now_.iterations}}, snapshot({})};
     for_each_scalar([&](const char* name, double value) { state.scalars[name] = value; });
     if (!has_converged()) solver_->save(state);
     return state;

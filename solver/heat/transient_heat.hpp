@@ -49,8 +49,8 @@ class TransientHeat final : public Model {
   }
 
   Results conclusions() override { return gauges_.volume_fractions(); }
-  std::vector<Field> snapshot() override { return {{"T", steps_->stored()}}; }
-  State state() override { return {clock(), {}, snapshot()}; }
+  std::vector<Field> snapshot(const std::set<std::string>& /*variables*/) override { return {{"T", steps_->stored()}}; }
+  State state() override { return {clock(), {}, snapshot({})}; }
 
   std::string advice() override {
     constexpr double many_steps = 1e5;

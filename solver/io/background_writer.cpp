@@ -7,15 +7,16 @@ namespace halocline {
 void BackgroundWriter::submit(std::vector<Field> fields, Write write) {
   std::size_t room = 0;
   for (const Field& field : fields) room += room_for(field.values.bytes.size());
-  if (pending_ == 0 || used_ + room > buffer_.size()) wait();
+  constexpr int max_pending = 16;  // files that need no room would else pile up before a slow disk
+  if (pending_ == 0 || pending_ >= max_pending || used_ + room > buffer_.size()) wait();
   ++pending_;
-  if (room > buffer_.size()) return run(write, fields);
+  if (buffer_.empty() || room > buffer_.size()) return run(write, fields);
 
   for (Field& field : fields) {
     StoredPlanes& values = field.values;
     const std::span<std::byte> copy = buffer_.subspan(used_, values.bytes.size());
     used_ += room_for(copy.size());
-    values.download(copy.data(), values.bytes.data(), copy.size());
+    values.gather(copy.data(), {values.bytes.data(), copy.size()});
     values = {values.planes, copy, values.is_single};
   }
   last_ =

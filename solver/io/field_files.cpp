@@ -1,25 +1,33 @@
 #include "solver/io/field_files.hpp"
 
-#include <set>
-
 #include "solver/grid/points.hpp"
 
 namespace halocline {
+namespace {
+
+std::vector<Scale> scales_of(const Grid& grid, const Field& field) {
+  if (!field.scales.empty()) return field.scales;
+  const Points points(grid, field.face_axis.value_or(Temperature), field.box_face);
+  std::vector<Scale> scales;
+  for (const int d : grid.named_axes()) {
+    const bool is_across = field.box_face && field.box_face->axis == d;
+    const std::string name =
+        is_across ? grid.face_name(*field.box_face) : grid.axis_name(d) + (field.face_axis == d ? "_face" : "");
+    scales.insert(scales.begin(), {name, points.coordinates[d]});
+  }
+  return scales;
+}
+
+}  // namespace
+
+Scale centres_of(const Grid& grid, int axis) {
+  return {grid.axis_name(axis), Points(grid, Temperature).coordinates[axis]};
+}
 
 std::optional<std::string> write_fields(Hdf5Writer& file, const Grid& grid, const std::vector<Field>& fields) {
-  std::set<std::string> written;
   std::optional<std::string> not_finite;
   for (const Field& field : fields) {
-    const Points points(grid, field.face_axis.value_or(Temperature), field.box_face);
-    std::vector<std::string> scales;
-    for (const int d : grid.named_axes()) {
-      const bool is_across = field.box_face && field.box_face->axis == d;
-      const std::string name =
-          is_across ? grid.face_name(*field.box_face) : grid.axis_name(d) + (field.face_axis == d ? "_face" : "");
-      if (written.insert(name).second) file.scale(name, points.coordinates[d]);
-      scales.insert(scales.begin(), name);
-    }
-    if (!file.field(field.name, scales, field.values)) not_finite = field.name;
+    if (!file.field(field.name, scales_of(grid, field), field.values)) not_finite = field.name;
   }
   return not_finite;
 }

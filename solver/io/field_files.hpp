@@ -7,6 +7,8 @@
 
 namespace halocline {
 
+Scale centres_of(const Grid& grid, int axis);
+
 /// With the scales that they need. Returns the name of one that is not finite on this rank, if any. Collective.
 std::optional<std::string> write_fields(Hdf5Writer& file, const Grid& grid, const std::vector<Field>& fields);
 

@@ -5,6 +5,15 @@
 #include <future>
 
 namespace halocline {
+namespace {
+
+Hdf5File::Shape shape_of(const std::vector<Scale>& scales) {
+  Hdf5File::Shape shape(scales.size());
+  std::ranges::transform(scales, shape.begin(), &Scale::size);
+  return shape;
+}
+
+}  // namespace
 
 Hdf5Writer::Hdf5Writer(const World& world, Path path) : Hdf5File(std::move(path), Use::write), world_(world) {
   const Hdf5Id access = make_list(H5P_FILE_ACCESS);
@@ -35,18 +44,20 @@ void Hdf5Writer::text(const std::string& name, const std::string& value) {
 }
 
 void Hdf5Writer::scale(const std::string& name, const std::vector<double>& values) {
+  if (!scales_.insert(name).second) return;
   const Hdf5Id dataset = create_whole(name, H5T_NATIVE_DOUBLE, {values.size()}, std::as_bytes(std::span(values)));
   check(H5DSset_scale(dataset.get(), name.c_str()), "make a scale of " + name);
 }
 
-bool Hdf5Writer::field(const std::string& name, const std::vector<std::string>& scales, const StoredPlanes& values) {
-  Shape extents;
-  for (const std::string& scale : scales) extents.push_back(shape(scale).at(0));
+void Hdf5Writer::array(const std::string& name, const std::vector<Scale>& scales, const std::vector<double>& values) {
+  attach_scales(create_whole(name, H5T_NATIVE_DOUBLE, shape_of(scales), std::as_bytes(std::span(values))), scales);
+}
+
+bool Hdf5Writer::field(const std::string& name, const std::vector<Scale>& scales, const StoredPlanes& values) {
+  const Shape extents = shape_of(scales);
   const hid_t type = values.is_single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   const Hdf5Id dataset = create(name, type, extents);
-  for (unsigned axis = 0; axis < scales.size(); ++axis) {
-    check(H5DSattach_scale(dataset.get(), open_dataset(scales[axis]).get(), axis), "attach a scale to " + name);
-  }
+  attach_scales(dataset, scales);
   // A slab is one run of bytes in the file, so each rank writes on its own, in as many pieces as it likes.
   Digest digest;
   values.for_each_piece([&](const StoredPlanes& piece) {
@@ -73,6 +84,13 @@ void Hdf5Writer::attach(hid_t owner, const std::string& name, hid_t type, const 
   const Hdf5Id id =
       own(H5Acreate2(owner, name.c_str(), type, make_space({}).get(), H5P_DEFAULT, H5P_DEFAULT), "create " + name);
   check(H5Awrite(id.get(), type, value), "write " + name);
+}
+
+void Hdf5Writer::attach_scales(const Hdf5Id& dataset, const std::vector<Scale>& scales) {
+  for (unsigned axis = 0; const auto& [name, values] : scales) {
+    scale(name, values);
+    check(H5DSattach_scale(dataset.get(), open_dataset(name).get(), axis++), "attach the scale " + name);
+  }
 }
 
 Hdf5Id Hdf5Writer::create(const std::string& name, hid_t type, const Shape& shape) {

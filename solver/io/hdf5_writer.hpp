@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "comm/world.hpp"
 #include "solver/io/hdf5.hpp"
 
@@ -14,16 +16,19 @@ class Hdf5Writer : Hdf5File {
   void attribute(const std::string& name, Index value);
   void attribute(const std::string& name, double value);
   void text(const std::string& name, const std::string& value);
-  /// A dimension scale, which gives readers the coordinates of an axis.
+  /// A dimension scale, which gives readers the coordinates of an axis. One of that name is written once.
   void scale(const std::string& name, const std::vector<double>& values);
-  /// `scales` name the field's axes, the slowest first. Returns whether this rank's values are finite.
-  bool field(const std::string& name, const std::vector<std::string>& scales, const StoredPlanes& values);
+  /// A number, or a list along one scale.
+  void array(const std::string& name, const std::vector<Scale>& scales, const std::vector<double>& values);
+  /// `scales` are the field's axes, the slowest first. Returns whether this rank's values are finite.
+  bool field(const std::string& name, const std::vector<Scale>& scales, const StoredPlanes& values);
 
   /// The file exists under its name only once this has returned.
   void finish();
 
  private:
   void attach(hid_t owner, const std::string& name, hid_t type, const void* value);
+  void attach_scales(const Hdf5Id& dataset, const std::vector<Scale>& scales);
   Hdf5Id create(const std::string& name, hid_t type, const Shape& shape);
   Hdf5Id create_whole(const std::string& name, hid_t type, const Shape& shape, std::span<const std::byte> values);
   /// `share` is that of what this rank wrote.
@@ -31,6 +36,7 @@ class Hdf5Writer : Hdf5File {
 
   World world_;
   std::optional<OpenFile> draft_;
+  std::set<std::string> scales_;
   Checksum checksum_ = 0;
 };
 

@@ -25,7 +25,7 @@ Json distinct(const std::vector<std::string>& names) {
   return list;
 }
 
-Json newest(const OutputFolder& folder, OutputFolder::Series series) {
+Json newest(const OutputFolder& folder, const Path& series) {
   const auto files = folder.files(series);
   return files.empty() ? Json() : Json(files.rbegin()->second.lexically_relative(folder.root()).string());
 }
@@ -39,17 +39,19 @@ std::string summary_text(const OutputFolder& folder, const Summary& summary) {
             {"ranks", summary.ranks},
             {"threads", summary.threads},
             {"device", summary.on_gpus ? "gpu" : "cpu"},
-            {"fields", newest(folder, OutputFolder::Series::fields)},
-            {"checkpoint", newest(folder, OutputFolder::Series::checkpoints)},
+            {"fields", newest(folder, OutputFolder::fields)},
+            {"checkpoint", newest(folder, OutputFolder::checkpoints)},
             {"results", Json::object()},
             {"timing",
              {{"setup_seconds", summary.setup_seconds},
               {"solve_seconds", summary.solve_seconds},
               {"ns_per_cell_step", summary.ns_per_cell_step() ? Json(*summary.ns_per_cell_step()) : Json()},
+              {"warm_up", {{"steps", summary.warm_up_steps}, {"seconds", summary.warm_up_seconds}}},
               {"write_seconds", summary.write_seconds},
               {"phase_seconds", summary.phase_seconds}}},
             {"memory", {{"bytes_per_rank", summary.bytes_per_rank}}},
             {"provenance", Json::parse(summary.provenance)}};
+  if (!summary.step_seconds.empty()) json["timing"]["step_seconds"] = summary.step_seconds;
   if (!summary.failure.empty()) json["error"] = summary.failure;
   if (!summary.stop_reason.empty()) json["stop_reason"] = summary.stop_reason;
   if (summary.is_steady) {
@@ -60,7 +62,7 @@ std::string summary_text(const OutputFolder& folder, const Summary& summary) {
     Json* place = &json["results"];
     std::istringstream parts(name);
     for (std::string part; std::getline(parts, part, '.');) place = &(*place)[part];
-    *place = name == "iterations" ? Json(static_cast<Index>(value)) : Json(value);
+    *place = name == "iterations" || name == "statistics.samples" ? Json(static_cast<Index>(value)) : Json(value);
   }
   return to_text(json, 2) + "\n";
 }
@@ -75,6 +77,7 @@ std::string gather_provenance(const World& world, const Placement& placement) {
                               {"hosts", distinct(world.gather(placement.host))},
                               {"gpus", distinct(world.gather(gpu))},
                               {"shared_gpus", placement.binding.shared},
+                              {"shared_cores", placement.shared_cores},
                               {"slurm_job", job ? Json(job->id) : Json()},
                               {"slurm_restarts", job ? job->restarts : 0}},
                              -1);

@@ -28,8 +28,12 @@ struct Summary {
   double setup_seconds = 0;
   double solve_seconds = 0;
   double cell_steps = 0;
+  // Of the first batch.
+  Index warm_up_steps = 0;
+  double warm_up_seconds = 0;
   double write_seconds = 0;
   Profile phase_seconds;
+  Profile step_seconds;  // where a profile is asked for
   Index bytes_per_rank = 0;
   std::string provenance;
 

@@ -26,6 +26,7 @@ struct RunRequest {
   DeviceRequest device;
   ResumeRequest resume;
   std::optional<double> wall_time;  // in seconds
+  bool profiles = false;
 };
 
 Case load_case(const World& world, const CaseRequest& request);

@@ -144,6 +144,32 @@ std::string describe_memory(const MemoryPlan& memory) {
              : fmt::format("{}, of which {} buffers output, and would stay on the host beside a GPU", text, buffer);
 }
 
+std::string describe_statistics(const Case& setup) {
+  if (!setup.statistics) return "";
+  const auto [start, every] = *setup.statistics;
+  std::vector<std::string> over{"time"};
+  for (const int d : setup.grid.named_axes()) {
+    if (setup.grid.axes[d].periodic) over.push_back(setup.grid.axis_name(d));
+  }
+  return fmt::format("Statistics  over {}, from time {:g}, every {:g} {}\n", fmt::join(over, ", "), start,
+                     every.interval, every.unit == Cadence::Unit::steps ? "steps" : "in time");
+}
+
+/// A line for each, the longest first, with its part of the whole.
+std::string describe_times(const char* heading, const Profile& profile) {
+  std::multimap<double, std::string, std::greater<>> phases;
+  double whole = 0;
+  for (const auto& [name, seconds] : profile) {
+    phases.emplace(seconds, name);
+    whole += seconds;
+  }
+  std::string text = phases.empty() ? "" : heading;
+  for (const auto& [seconds, name] : phases) {
+    text += fmt::format("\n  {:<26} {:9.3f} s {:5.1f}%", name, seconds, 100 * seconds / whole);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string describe_bytes(double bytes) {
@@ -154,11 +180,11 @@ std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory
   const Grid& grid = setup.grid;
   return fmt::format(
       "Grid        {} cells\n{}"
-      "{}Slabs       {}\n"
+      "{}{}Slabs       {}\n"
       "Memory      {}",
       describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }),
-      setup.solid ? describe_heat_methods(setup) : describe_flow_methods(setup), describe_slabs(grid, ranks),
-      describe_memory(memory));
+      setup.solid ? describe_heat_methods(setup) : describe_flow_methods(setup), describe_statistics(setup),
+      describe_slabs(grid, ranks), describe_memory(memory));
 }
 
 std::string describe_checkpoint(const Checkpoint& checkpoint) {
@@ -196,6 +222,9 @@ std::string describe_end(const Case& setup, const Summary& summary, const Path& 
   for (const auto& [name, value] : summary.results) {
     text += fmt::format("\n  {:<{}} {}", name, width, std::isinf(value) ? "none" : fmt::format("{:.10g}", value));
   }
+  Profile phases = summary.phase_seconds;
+  phases["setup"] = summary.setup_seconds;
+  text += describe_times("\nWhere the time went", phases) + describe_times("\nWithin the steps", summary.step_seconds);
   return fmt::format("{}\nResults are in {}{}", text, folder.string(),
                      is_finished ? "" : ", with a checkpoint: run the case again to go on");
 }

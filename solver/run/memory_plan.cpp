@@ -42,14 +42,17 @@ std::string advise_ranks(const Case& setup, const Placement& placement, int too_
 
 MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu)
     : device(most_bytes(setup, ranks, gpu)), on_gpus(gpu) {
-  const Slab thickest = setup.grid.slab(ranks - 1, ranks);
   const auto make_room = [&](const std::vector<Index>& snapshot, const std::vector<Index>& state) {
-    buffer = room_for(setup.output.fields, snapshot, on_gpus) + room_for(setup.output.checkpoint, state, on_gpus);
+    buffer =
+        room_for(setup.output.fields.cadence, snapshot, on_gpus) + room_for(setup.output.checkpoint, state, on_gpus);
   };
   if (!setup.solid) {
-    const FlowMemory flow(setup, thickest);
-    make_room(flow.snapshot_bytes, flow.state_bytes);
+    const FlowMemory flow(setup, ranks - 1, ranks);         // the last slab is among the thickest
+    std::vector<Index> with_statistics = flow.state_bytes;  // whose own file is written with each checkpoint
+    std::ranges::copy(flow.statistics_bytes, std::back_inserter(with_statistics));
+    make_room(flow.snapshot_bytes, with_statistics);
   } else if (!setup.time.is_absent) {  // a steady solve is over sooner than a buffer is ready
+    const Slab thickest = setup.grid.slab(ranks - 1, ranks);
     const Index field = heat_layout(setup, thickest, ranks).points() * (keeps_single(setup) ? 4 : 8);
     make_room({field}, {field});
   }

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,7 @@ struct Field {
   StoredPlanes values;
   std::optional<int> face_axis = std::nullopt;  // set where the values lie on upper faces, not at cell centres
   std::optional<Face> box_face = std::nullopt;  // set where they cover one face of the box alone
+  std::vector<Scale> scales = {};               // its axes, the slowest first, where they are not the grid's
 };
 
 /// All that a model needs to go on, bit for bit.
@@ -64,8 +66,13 @@ class Model {
   virtual Results results() = 0;
   /// Those that are given once, at the end. One that is infinite has no value.
   virtual Results conclusions() { return {}; }
-  virtual std::vector<Field> snapshot() = 0;
+  /// Those variables at the cell centres, and perhaps others.
+  virtual std::vector<Field> snapshot(const std::set<std::string>& variables) = 0;
   virtual State state() = 0;
+  /// Adds the present state to the statistics, if the case has any and they have begun.
+  virtual void take_sample() {}
+  /// Their part of the state. It has no fields before the first sample.
+  virtual State statistics() { return {}; }
   /// How another method would take much longer steps, or nothing.
   virtual std::string advice() { return ""; }
 

@@ -6,12 +6,10 @@
 #include <cmath>
 
 #include "solver/io/checkpoint.hpp"
-#include "solver/io/field_files.hpp"
 #include "solver/run/patience.hpp"
+#include "solver/statistics/statistics_file.hpp"
 
 namespace halocline {
-
-using Series = OutputFolder::Series;
 
 Recorder::Recorder(const World& world, Watchdog& watchdog, const Case& setup, Model& model, const OutputFolder& folder,
                    Start start)
@@ -23,13 +21,30 @@ Recorder::Recorder(const World& world, Watchdog& watchdog, const Case& setup, Mo
       provenance_(std::move(start.provenance)),
       clock_(model.clock()),
       history_times_(world, setup.output.history, clock_, start.saved_scalars["seconds_since_history"]),
-      field_times_(world, setup.output.fields, clock_, start.saved_scalars["seconds_since_fields"]),
+      sample_times_(world, setup.statistics.value_or(Averaging{}).every, clock_, 0),
       checkpoint_times_(world, setup.output.checkpoint, clock_, 0),
       results_(model.results()),
       writer_(world, start.buffer) {
   if (world.is_root() && (history_times_.is_on() || std::filesystem::exists(folder_.history_file()))) {
     history_.emplace(folder_.history_file(), start.last_kept_row, results_);
   }
+  open_series(start.saved_scalars);
+  // What an earlier job wrote may hold samples that the checkpoint does not.
+  record_statistics();
+}
+
+void Recorder::open_series(std::map<std::string, double>& saved_scalars) {
+  std::vector<Path> others = world_.is_root() ? folder_.snapshot_series() : std::vector<Path>();
+  for (const Snapshots& series : case_.output.series()) {
+    series_.emplace_back(world_, case_.grid, series, folder_, clock_, saved_scalars);
+    std::erase(others, OutputFolder::series_of(series.name));
+  }
+  // They too may have lost their newest files.
+  for (const Path& series : others) {
+    const XdmfIndex index(folder_.index_file(series), folder_.grid_file(), case_.grid, folder_.files(series));
+  }
+  const bool has_files = !series_.empty() || newest_step(world_, folder_, OutputFolder::fields) >= 0;
+  if (has_files) write_grid_file(world_, folder_.grid_file(), case_.grid);
 }
 
 void Recorder::observe(const Clock& clock) {
@@ -37,19 +52,25 @@ void Recorder::observe(const Clock& clock) {
   clock_ = clock;
   const bool is_last = case_.time.is_reached(clock);
   is_row_due_ = history_times_.comes_due(clock);
-  const bool fields_due = field_times_.comes_due(clock) || (is_last && field_times_.is_on());
+  std::vector<SnapshotSeries*> snapshots_due;
+  for (SnapshotSeries& series : series_) {
+    if (series.comes_due(clock, is_last)) snapshots_due.push_back(&series);
+  }
   // The initial condition is in the case file already.
   const bool checkpoint_due =
       (checkpoint_times_.comes_due(clock) && clock.step > 0) || (is_last && checkpoint_times_.is_on());
 
-  if (is_row_due_ || fields_due || checkpoint_due || is_last) record_results(is_row_due_ || is_last);
-  if (fields_due) record_fields();
+  if (is_row_due_ || !snapshots_due.empty() || checkpoint_due || is_last) record_results(is_row_due_ || is_last);
+  if (!snapshots_due.empty()) record_snapshots(snapshots_due);
+  if (sample_times_.comes_due(clock)) hold_up("statistics", [&] { model_.take_sample(); });
+  if (checkpoint_due || is_last) record_statistics();
   // The checkpoint goes last, so that all output up to its step is there when it is.
   if (checkpoint_due) record_checkpoint();
 }
 
 void Recorder::save() {
   record_results(false);
+  record_statistics();
   record_checkpoint();
   wait();
 }
@@ -67,7 +88,8 @@ void Recorder::wait() {
 double Recorder::seconds_to_save() const {
   const auto bytes = static_cast<double>(case_.grid.cells() * std::ssize(case_.components()) * Index{sizeof(double)});
   const double one_file = writer_.longest_seconds() > 0 ? writer_.longest_seconds() : most_seconds_for_bytes(bytes);
-  return one_file * (writer_.pending() + (field_times_.is_on() ? 2 : 1));
+  const bool has_fields = case_.output.fields.cadence.unit != Cadence::Unit::never;
+  return one_file * (writer_.pending() + 1 + (has_fields ? 1 : 0) + (case_.statistics ? 1 : 0));
 }
 
 void Recorder::record_results(bool with_row) {
@@ -81,12 +103,27 @@ void Recorder::record_results(bool with_row) {
   });
 }
 
-void Recorder::record_fields() {
-  if (std::exchange(snapshot_step_, clock_.step) == clock_.step) return;
+void Recorder::record_snapshots(const std::vector<SnapshotSeries*>& due) {
+  std::set<std::string> variables;
+  for (const SnapshotSeries* one : due)
+    variables.insert(one->series().variables.begin(), one->series().variables.end());
   expect_disk();
-  hold_up("fields", [&] {
-    writer_.submit(model_.snapshot(), [this, clock = clock_](const World& world, const std::vector<Field>& fields) {
-      write_snapshot(world, folder_.file(Series::fields, clock.step), case_.grid, clock, fields);
+  // The whole fields come last of all, where they are due.
+  hold_up(due.back()->series().plane ? "slices" : "fields", [&] {
+    const std::vector<Field> snapshot = model_.snapshot(variables);
+    for (SnapshotSeries* one : due) one->write(clock_, snapshot, writer_);
+  });
+}
+
+void Recorder::record_statistics() {
+  if (!case_.statistics || std::exchange(statistics_step_, clock_.step) == clock_.step) return;
+  expect_disk();
+  hold_up("statistics", [&] {
+    const State state = model_.statistics();
+    writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
+      if (!fields.empty())
+        return write_statistics(world, folder_.statistics_file(), case_, {state.clock, state.scalars, fields});
+      if (world.is_root()) std::filesystem::remove(folder_.statistics_file());
     });
   });
 }
@@ -98,10 +135,10 @@ void Recorder::record_checkpoint() {
     State state = model_.state();
     state.scalars["history_due"] = is_row_due_ ? 1 : 0;
     if (const auto seconds = history_times_.seconds_since_output()) state.scalars["seconds_since_history"] = *seconds;
-    if (const auto seconds = field_times_.seconds_since_output()) state.scalars["seconds_since_fields"] = *seconds;
+    for (const SnapshotSeries& series : series_) series.save(state.scalars);
     writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
       if (history_) history_->sync();
-      write_checkpoint(world, folder_.file(Series::checkpoints, state.clock.step), case_, provenance_,
+      write_checkpoint(world, folder_.file(OutputFolder::checkpoints, state.clock.step), case_, provenance_,
                        {state.clock, state.scalars, fields});
       if (world.is_root()) folder_.prune_checkpoints(case_.output.checkpoints_kept);
     });
@@ -117,11 +154,6 @@ void Recorder::hold_up(const char* phase, const std::function<void()>& work) {
 void Recorder::expect_disk() {
   watchdog_.expect(fmt::format("the files of step {}", clock_.step),
                    seconds_to_save() * (writer_.longest_seconds() > 0 ? tolerated_slowdown : 1));
-}
-
-Index Recorder::newest_step(Series series) const {
-  const auto files = world_.is_root() ? folder_.files(series) : std::map<Index, Path>();
-  return static_cast<Index>(world_.max(files.empty() ? -1 : static_cast<double>(files.rbegin()->first)));
 }
 
 }  // namespace halocline

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <list>
+
 #include "comm/failure.hpp"
 #include "kernels/backend.hpp"
 #include "solver/case/case.hpp"
-#include "solver/io/background_writer.hpp"
 #include "solver/io/history.hpp"
-#include "solver/io/output_folder.hpp"
-#include "solver/run/schedule.hpp"
+#include "solver/run/series.hpp"
 
 namespace halocline {
 
@@ -16,7 +16,8 @@ class Diverged : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Writes history, snapshots and checkpoints as they come due. Every call that is not const is collective.
+/// Takes samples, and writes history, snapshots, statistics and checkpoints, as they come due. Every call that is not
+/// const is collective.
 class Recorder {
  public:
   struct Start {
@@ -49,11 +50,12 @@ class Recorder {
 
  private:
   void record_results(bool with_row);
-  void record_fields();
+  void open_series(std::map<std::string, double>& saved_scalars);
+  void record_snapshots(const std::vector<SnapshotSeries*>& due);
+  void record_statistics();
   void record_checkpoint();
   void hold_up(const char* phase, const std::function<void()>& work);
   void expect_disk();
-  Index newest_step(OutputFolder::Series series) const;
 
   World world_;
   Watchdog& watchdog_;
@@ -63,14 +65,15 @@ class Recorder {
   std::string provenance_;
   Clock clock_;
   Timetable history_times_;
-  Timetable field_times_;
+  Timetable sample_times_;
   Timetable checkpoint_times_;
   bool is_row_due_ = false;         // by the schedule, at this step
   std::optional<History> history_;  // on the root
   Results results_;
   Index measured_step_ = clock_.step;
-  Index snapshot_step_ = newest_step(OutputFolder::Series::fields);
-  Index checkpoint_step_ = newest_step(OutputFolder::Series::checkpoints);
+  Index statistics_step_ = -1;
+  Index checkpoint_step_ = newest_step(world_, folder_, OutputFolder::checkpoints);
+  std::list<SnapshotSeries> series_;
   Profile seconds_;
   BackgroundWriter writer_;  // last, so that its writes end before what they use
 };

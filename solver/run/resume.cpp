@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto checkpoints = OutputFolder::Series::checkpoints;
+const Path& checkpoints = OutputFolder::checkpoints;
 
 template <class Filter>
 std::string list_changes(const Case& earlier, const Case& now, Filter is_listed) {
@@ -141,11 +141,20 @@ class OriginFinder {
 
     Origin origin;
     origin.checkpoint = path;
-    origin.last_kept_step = clock.step;
+    origin.kept.last_step = clock.step;
     origin.last_kept_row = clock.step - (keeps_own_row(checkpoint, !changes.empty()) ? 0 : 1);
-    origin.branched_from = folder_.branched_from();
+    origin.kept.branched_from = folder_.branched_from();
     origin.notes = fmt::format("Resuming from {} at step {}, time {:g}", path.string(), clock.step, clock.time);
     for (const Change& change : changes_between(earlier, case_)) origin.notes += "\nChanged: " + change.description;
+    if (statistics_go_on(earlier, case_)) return origin;
+    origin.kept.retires_statistics = earlier.statistics || case_.statistics;
+    if (case_.statistics) {
+      origin.notes +=
+          fmt::format("\nStatistics begin anew, at time {:g}", std::max(clock.time, case_.statistics->start));
+    }
+    if (in_place && origin.kept.retires_statistics && fs::exists(folder_.statistics_file())) {
+      origin.notes += "\nThe statistics so far are kept in " + folder_.retired_statistics_file(clock.step).string();
+    }
     return origin;
   }
 
@@ -156,7 +165,7 @@ class OriginFinder {
     for (auto file = files.rbegin(); file != files.rend(); ++file) {
       try {
         Origin origin = go_on_from(file->second, true);
-        origin.damaged = damaged;
+        origin.kept.damaged = damaged;
         origin.notes = skipped + origin.notes;
         return origin;
       } catch (const DamagedCheckpoint& damage) {
@@ -173,10 +182,10 @@ class OriginFinder {
       throw BadInput(fmt::format("--restart {} must be a checkpoint file, and there is none", path.string()));
     }
     Origin origin = go_on_from(path, holds(path) && !overwrite);
-    const Path own = folder_.file(checkpoints, origin.last_kept_step);
+    const Path own = folder_.file(checkpoints, origin.kept.last_step);
     if (fs::exists(own) && fs::equivalent(own, path)) {
       const bool is_newest = folder_.files(checkpoints).rbegin()->second == own &&
-                             finished_clock(folder_).value_or(Clock{}).step <= origin.last_kept_step;
+                             finished_clock(folder_).value_or(Clock{}).step <= origin.kept.last_step;
       if (!is_newest && !overwrite) refuse(folder_.root(), "results that are later than --restart " + path.string());
       return origin;
     }
@@ -184,8 +193,8 @@ class OriginFinder {
       refuse(folder_.root(), "a run already, which goes on if --restart is left out");
     }
     if (holds(path)) throw BadInput("--overwrite would discard --restart " + path.string());
-    origin.last_kept_step = origin.last_kept_row = -1;
-    origin.branched_from = open(path).fingerprint;
+    origin.kept = {.branched_from = open(path).fingerprint, .damaged = {}};
+    origin.last_kept_row = -1;
     return origin;
   }
 

@@ -19,10 +19,8 @@ struct Origin {
   double most_seconds_to_read = 0;
 
   // These are known to the root alone.
-  Index last_kept_step = -1;  // of the folder's files
-  Index last_kept_row = -1;   // of its history, by step
-  std::string branched_from;  // the fingerprint of another folder's checkpoint, where the run began from one
-  std::vector<Path> damaged;  // checkpoints that were passed over
+  OutputFolder::Inheritance kept;
+  Index last_kept_row = -1;  // of the history, by step
   std::string notes;
 
   const Path& file_to_read(const Case& setup) const { return checkpoint.empty() ? setup.initial.from : checkpoint; }

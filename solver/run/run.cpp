@@ -55,6 +55,10 @@ class Run {
     with_link(world_, placement, [&](auto& link) {
       const HostBuffer buffer(link.backend(), memory.buffer);
       const std::unique_ptr<Model> model = make_model(link, case_);
+      advance_ = [&](int steps) {
+        if (!request_.profiles) return model->advance(steps);
+        add_to_profile(link.backend(), summary_.step_seconds, [&] { model->advance(steps); });
+      };
       solve(origin, *model, memory, buffer.span());
     });
     return summary_.stop_reason.empty() ? finished : stopped_early;
@@ -67,7 +71,7 @@ class Run {
     summary_.bytes_per_rank = bytes + memory.buffer_on_device();
     if (const std::string remarks = model.remarks(); !remarks.empty()) say(world_, "{}", remarks);
     // Only now is all input known to be good, so only now does the folder change.
-    world_.on_root([&] { folder_.prepare(case_.text, origin.branched_from, origin.last_kept_step, origin.damaged); });
+    world_.on_root([&] { folder_.prepare(case_, origin.kept); });
     note(model.clock());
     Recorder recorder(world_, watchdog_, case_, model, folder_,
                       {origin.last_kept_row, saved_scalars, summary_.provenance, buffer});
@@ -90,7 +94,7 @@ class Run {
   void march(Model& model, Recorder& recorder) {
     const Clock& clock = summary_.clock;
     Stopping stopping(world_, folder_.stop_file(), start_, request_.wall_time);
-    Progress progress(world_, case_.time, model);
+    Progress progress(world_, case_, model);
     recorder.observe(clock);
     progress.report(clock);
     summary_.setup_seconds = start_.seconds() - model.seconds_to_prepare();
@@ -116,11 +120,15 @@ class Run {
                        verdict.seconds > 0 ? tolerated_slowdown * verdict.seconds
                                            : most_seconds_for_grid(case_.grid, world_.size()));
       const Stopwatch batch;
-      model.advance(steps);
+      advance_(steps);
       note(model.clock());
       step_seconds = batch.seconds() / steps;
       summary_.phase_seconds["steps"] += batch.seconds();
       summary_.solve_seconds = model.seconds_to_prepare() + loop.seconds();
+      if (summary_.warm_up_steps == 0) {
+        summary_.warm_up_steps = clock.step - first_step;
+        summary_.warm_up_seconds = summary_.solve_seconds;
+      }
       summary_.cell_steps = static_cast<double>(case_.grid.cells()) * static_cast<double>(clock.step - first_step);
       recorder.observe(clock);
       progress.report(clock);
@@ -141,6 +149,10 @@ class Run {
     recorder.wait();
     summary_.failure = failure;
     summary_.phase_seconds.insert(recorder.seconds().begin(), recorder.seconds().end());
+    for (auto& [phase, seconds] : summary_.step_seconds) {
+      seconds /= world_.size();
+      world_.sum({&seconds, 1});
+    }
     summary_.write_seconds = recorder.seconds_writing();
     world_.on_root([&] {
       write_summary(folder_, summary_);
@@ -160,6 +172,7 @@ class Run {
   const OutputFolder folder_;
   std::unique_ptr<FolderLock> lock_;  // on the root
   Summary summary_;
+  std::function<void(int steps)> advance_;  // the model
 };
 
 }  // namespace

@@ -34,8 +34,7 @@ Index fewest_steps_to(double target, const Time& time, const Clock& clock) {
 }  // namespace
 
 bool came_due(const Cadence& cadence, const Clock& before, const Clock& now) {
-  const bool follows_clock = cadence.unit == Cadence::Unit::steps || cadence.unit == Cadence::Unit::time;
-  return follows_clock && intervals_done(cadence, now) > intervals_done(cadence, before);
+  return cadence.follows_clock() && intervals_done(cadence, now) > intervals_done(cadence, before);
 }
 
 bool Timetable::comes_due(const Clock& clock) {
@@ -54,7 +53,10 @@ bool Timetable::comes_due(const Clock& clock) {
 int steps_until_next_look(const Case& setup, const Clock& clock) {
   Index steps = std::min(setup.time.steps - clock.step, fewest_steps_to(setup.time.end, setup.time, clock));
   if (setup.time.steady > 0) steps = std::min(steps, steady_check_steps - clock.step % steady_check_steps);
-  for (const Cadence& cadence : {setup.output.history, setup.output.fields, setup.output.checkpoint}) {
+  std::vector cadences{setup.output.history, setup.output.fields.cadence, setup.output.checkpoint};
+  for (const Snapshots& slice : setup.output.slices) cadences.push_back(slice.cadence);
+  if (setup.statistics) cadences.push_back(setup.statistics->every);
+  for (const Cadence& cadence : cadences) {
     if (cadence.unit == Cadence::Unit::steps) {
       const auto interval = static_cast<Index>(cadence.interval);
       steps = std::min(steps, interval - clock.step % interval);

@@ -4,6 +4,7 @@
 
 #include "solver/grid/interpolation.hpp"
 #include "solver/io/checkpoint.hpp"
+#include "solver/statistics/window.hpp"
 
 namespace halocline {
 
@@ -29,6 +30,10 @@ std::map<std::string, double> load_origin(const World& world, const Origin& orig
   if (origin.checkpoint.empty()) {
     model.start(interpolate(checkpoint.state.fields, checkpoint.setup.grid, setup.grid));
     return {};
+  }
+  if (!statistics_go_on(checkpoint.setup, setup)) {
+    std::erase_if(checkpoint.state.scalars,
+                  [](const auto& scalar) { return scalar.first.starts_with(Window::prefix); });
   }
   model.restore(checkpoint.state, std::ranges::any_of(changes_between(checkpoint.setup, setup), &Change::alters_steps));
   return checkpoint.state.scalars;

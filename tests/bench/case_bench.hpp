@@ -51,13 +51,11 @@ inline double seconds_per_step(const World& world, Model& model, int steps) {
          steps;
 }
 
-/// The seconds of one step by phase, each waited for.
+/// The seconds of one step by phase.
 template <class Backend>
 Profile profile_step(Link<Backend>& link, Model& model, int steps) {
   Profile profile;
-  link.backend().profile = &profile;
-  model.advance(steps);
-  link.backend().profile = nullptr;
+  add_to_profile(link.backend(), profile, [&] { model.advance(steps); });
   for (auto& [phase, seconds] : profile) seconds = link.world().max(seconds) / steps;
   return profile;
 }
@@ -79,6 +77,7 @@ int run_benchmark(int argc, char** argv, Benchmark benchmark) try {
 
   Case setup = load_case(world, source);
   setup.time.end = unlimited;
+  if (setup.statistics) setup.statistics->start = 0;
   require_slabs(setup, world.size());
   const Placement placement = place_ranks(world, {on_cpu ? DeviceChoice::cpu : DeviceChoice::automatic});
   say(world, "{}, {} cells: {}", source.file.string(), setup.grid.cells(), describe_device(world, placement));

@@ -56,7 +56,7 @@ TEST(Case, ReadsFormulasConditionsAndDefaults) {
   EXPECT_EQ(setup.condition({Y, 1}).flow, Flow::free_slip);
   EXPECT_EQ(setup.condition({Z, 0}).flow, Flow::given);
   EXPECT_EQ(velocity_on(setup, {Z, 1}), (Vec3{1, 2, 0}));
-  EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::last_step);
+  EXPECT_EQ(setup.output.fields.cadence.unit, Cadence::Unit::last_step);
   EXPECT_EQ(setup.output.checkpoint.unit, Cadence::Unit::minutes);
   EXPECT_EQ(setup.output.checkpoint.interval, 30);
   EXPECT_EQ(setup.output.checkpoints_kept, 2);
@@ -95,7 +95,7 @@ TEST(Case, OverridesTakeValuesWordsAndFormulas) {
   EXPECT_EQ(setup.fluid.viscosity, 0.25);
   EXPECT_TRUE(setup.grid.axes[Y].periodic);
   EXPECT_EQ(Formula::Evaluator(setup.initial.values[X])({0, 0, 1}), 2);
-  EXPECT_EQ(setup.output.fields.unit, Cadence::Unit::never);
+  EXPECT_EQ(setup.output.fields.cadence.unit, Cadence::Unit::never);
   EXPECT_EQ(setup.output.history.unit, Cadence::Unit::time);
 }
 

@@ -34,7 +34,7 @@ class TransientConduction : public ModelTest {
       model->start({});
       for (const int steps : batches) model->advance(steps);
       std::vector<std::byte> bytes;
-      model->snapshot().front().values.for_each_piece(
+      model->snapshot({}).front().values.for_each_piece(
           [&](const StoredPlanes& piece) { bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end()); });
       return std::pair{bytes, model->results()};
     });

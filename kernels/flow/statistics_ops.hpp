@@ -1,0 +1,216 @@
+// Running means of a flow. Sums over a periodic axis are taken over its Fourier modes, so that one pass over them gives
+// the spectra and, by Parseval's identity, the covariances. See kernels/loops.hpp for the protocol.
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace halocline {
+
+/// The velocity, the pressure and the temperature.
+inline constexpr int max_variables = 5;
+
+HALOCLINE_HD constexpr int pair_count(int variables) { return variables * (variables + 1) / 2; }
+
+/// Calls body(pair, a, b) for every a <= b below N, by a and then by b.
+template <int N, class Body>
+HALOCLINE_HD void for_each_pair(Body&& body) {
+  unrolled<N * N>([&](auto n) {
+    constexpr int a = n / N;
+    constexpr int b = n % N;
+    if constexpr (a <= b) body(pair_count(N) - pair_count(N - a) + b - a, a, b);
+  });
+}
+
+/// Turns a stack of [row][column] into one of [column][row]. An item is a few rows of a column, so that neighbouring
+/// items read side by side and each writes whole sectors.
+template <class Real>
+struct Transpose {
+  static constexpr int run = 64 / sizeof(Real);
+
+  const Real* from;
+  Real* to;
+  int rows;
+  int columns;
+
+  Index items(int layers) const { return Index{layers} * ceil_div(rows, run) * columns; }
+
+  HALOCLINE_HD void operator()(Index item) const {
+    const Index column = item % columns;
+    const Index first = item / columns % ceil_div(rows, run) * run;
+    const Index layer = item / columns / ceil_div(rows, run) * rows * columns;
+    std::array<Real, run> values{};
+    unrolled<run>([&](auto n) {
+      if (first + n < rows) values[n] = from[layer + (first + n) * columns + column];
+    });
+    unrolled<run>([&](auto n) {
+      if (first + n < rows) to[layer + column * rows + first + n] = values[n];
+    });
+  }
+};
+
+/// Copies pieces of lines, which follow each other, into lines that are longer. An item is a value.
+template <class Real>
+struct PlacePieces {
+  const Real* pieces;
+  Real* lines;
+  int piece_length;
+  int line_length;
+
+  HALOCLINE_HD void operator()(Index item) const {
+    lines[item / piece_length * line_length + item % piece_length] = pieces[item];
+  }
+};
+
+/// A plane of modes cut into tiles: a band of rows, by a group of modes that lie `groups` apart.
+struct ModeTiles {
+  static constexpr int width = 8;
+
+  int length;  // of the real lines
+  int rows;
+  bool across_rows;  // whether the rows are modes too
+  int band_rows;
+
+  HALOCLINE_HD int modes() const { return length / 2 + 1; }
+  HALOCLINE_HD int groups() const { return ceil_div(modes(), width); }
+  HALOCLINE_HD int bands() const { return ceil_div(rows, band_rows); }
+  /// Rows of opposite wavenumbers are the two sides of one.
+  HALOCLINE_HD int row_modes() const { return across_rows ? rows / 2 + 1 : 0; }
+
+  /// The modes that one stands for, but none for the mean.
+  HALOCLINE_HD double weight(int row, int mode) const {
+    if (mode == 0) return across_rows && row > 0 ? 1 : 0;
+    return mode >= modes() ? 0 : 2 * mode == length ? 1 : 2;
+  }
+};
+
+/// Sums the products of N variables' modes over each tile, and their squares along both of its sides.
+template <class Real, int N>
+struct MultiplyModes {
+  ModeTiles tiles;
+  std::array<const Real*, max_variables> modes;  // [plane][row][mode], complex
+  std::array<double, max_variables> scale;
+  double* by_mode;  // [plane][variable][band][mode]
+  double* by_row;   // [plane][variable][row mode][side][group]
+  double* by_tile;  // [plane][pair][band][group]
+
+  HALOCLINE_HD void operator()(Index item) const {
+    const int groups = tiles.groups();
+    const int bands = tiles.bands();
+    const auto group = static_cast<int>(item % groups);
+    const auto band = static_cast<int>(item / groups % bands);
+    const Index plane = item / groups / bands;
+
+    std::array<std::array<double, N>, ModeTiles::width> squares{};
+    std::array<double, pair_count(N)> products{};
+    for (int row = band * tiles.band_rows; row < (band + 1) * tiles.band_rows && row < tiles.rows; ++row) {
+      std::array<double, N> of_row{};
+      unrolled<ModeTiles::width>([&](auto n) {
+        const int mode = group + n * groups;
+        const Index at = (plane * tiles.rows + row) * tiles.modes() + (mode < tiles.modes() ? mode : group);
+        std::array<Two<Real>, N> q;
+        unrolled<N>([&](auto v) { q[v] = reinterpret_cast<const Two<Real>*>(modes[v])[at]; });
+        const double weight = tiles.weight(row, mode);
+        for_each_pair<N>([&](int pair, int a, int b) {
+          const double product = weight * (double{q[a].first} * q[b].first + double{q[a].second} * q[b].second);
+          products[pair] += product;
+          if (a != b) return;
+          squares[n][a] += product;
+          of_row[a] += product;
+        });
+      });
+      if (tiles.across_rows) store_row(plane, row, group, of_row);
+    }
+
+    unrolled<ModeTiles::width * N>([&](auto both) {
+      constexpr int n = both / N;
+      constexpr int v = both % N;
+      const int mode = group + n * groups;
+      if (mode >= tiles.modes()) return;
+      by_mode[((plane * N + v) * bands + band) * tiles.modes() + mode] = squares[n][v] * scale[v] * scale[v];
+    });
+    for_each_pair<N>([&](int pair, int a, int b) {
+      by_tile[((plane * pair_count(N) + pair) * bands + band) * groups + group] = products[pair] * scale[a] * scale[b];
+    });
+  }
+
+  HALOCLINE_HD void store_row(Index plane, int row, int group, const std::array<double, N>& sums) const {
+    const int groups = tiles.groups();
+    const int side = 2 * row > tiles.rows ? 1 : 0;
+    const int mode = side == 0 ? row : tiles.rows - row;
+    unrolled<N>([&](auto v) {
+      double* sides = by_row + ((plane * N + v) * tiles.row_modes() + mode) * 2 * groups + group;
+      sides[Index{side} * groups] = sums[v] * scale[v] * scale[v];
+      if (row == 0 || 2 * row == tiles.rows) sides[groups] = 0;
+    });
+  }
+};
+
+/// Sums [plane][outer][term][inner] over its terms, and gives that its share in the means [plane][outer][inner].
+struct BlendSums {
+  const double* parts;
+  double* means;
+  int terms;
+  int inner;
+  Index plane_size;    // outer by inner
+  Index plane_stride;  // of the means
+  double factor;
+  double share;
+
+  HALOCLINE_HD void operator()(Index item) const {
+    const double* first = parts + item / inner * terms * inner + item % inner;
+    double sum = 0;
+    for (Index n = 0; n < terms; ++n) sum += read_only(first + n * inner);
+    double& mean = means[item / plane_size * plane_stride + item % plane_size];
+    // The first sample may meet any bits.
+    mean = share == 1 ? factor * sum : mean + share * (factor * sum - mean);
+  }
+};
+
+/// One variable's mean over the periodic axes, at each point of some planes: scale * value - offset.
+template <class Real>
+struct PointMeans {
+  const Real* values;
+  Index plane_stride;
+  Index point_stride;
+  double scale = 1;
+  double offset = 0;
+};
+
+/// Gives a sample its share in the means and covariances of N variables. This is West's update, in which no two large
+/// numbers cancel. An item is a point.
+template <class Real, int N>
+struct BlendMoments {
+  std::array<PointMeans<Real>, max_variables> sample;
+  const double* products;  // of the sample's departures from its own means: [plane][pair][point][term]
+  int terms;
+  double* moments;  // [plane][the means, then the pairs][point]
+  Index points;
+  double share;
+
+  HALOCLINE_HD void operator()(Index item) const {
+    const Index plane = item / points;
+    const Index point = item % points;
+    double* const first = moments + plane * (N + pair_count(N)) * points + point;
+    std::array<double, N + pair_count(N)> moment;
+    unrolled<N + pair_count(N)>([&](auto n) { moment[n] = first[n * points]; });
+    std::array<double, pair_count(N)> within{};
+    for (int term = 0; term < terms; ++term) {
+      unrolled<pair_count(N)>([&](auto pair) {
+        within[pair] += products[((plane * pair_count(N) + pair) * points + point) * terms + term];
+      });
+    }
+
+    std::array<double, N> departure;
+    unrolled<N>([&](auto v) {
+      const PointMeans<Real>& q = sample[v];
+      departure[v] = q.scale * q.values[plane * q.plane_stride + point * q.point_stride] - q.offset - moment[v];
+      first[v * points] = moment[v] + share * departure[v];
+    });
+    for_each_pair<N>([&](int pair, int a, int b) {
+      first[(N + pair) * points] =
+          (1 - share) * (moment[N + pair] + share * departure[a] * departure[b]) + share * within[pair];
+    });
+  }
+};
+
+}  // namespace halocline

@@ -1,0 +1,10 @@
+#include "kernels/flow/statistics_ops.hpp"
+#include "kernels/gpu/launch.cuh"
+#include "kernels/instances.hpp"
+
+namespace halocline {
+
+using Backend = Gpu;
+#include "kernels/flow/statistics_instances.inc"
+
+}  // namespace halocline

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "solver/flow/gauges.hpp"
+#include "solver/flow/stepper.hpp"
+#include "solver/statistics/running_means.hpp"
+#include "solver/statistics/window.hpp"
+
+namespace halocline {
+
+/// Averages the values that a snapshot would hold. It works in the idle fields, and changes no bit of the run.
+template <class Backend, class Real>
+class Statistics {
+ public:
+  Statistics(FlowSlab<Backend, Real>& flow, const Averaging& averaging, Boundary<Backend, Real>& boundary,
+             Stepper<Backend, Real>& stepper, Gauges<Backend, Real>& gauges)
+      : flow_(flow), averaging_(averaging), boundary_(boundary), stepper_(stepper), gauges_(gauges) {}
+
+  /// Goes on from those that the state has, or else begins at its time.
+  void restore(const SavedState& state) {
+    window_ = Window(averaging_, state.clock.time, state.scalars);
+    if (!window_.is_empty()) flow_.world().agree([&] { means_.restore(state); });
+  }
+
+  void sample(int set) {
+    const Clock clock = flow_.read_control().clock;
+    if (!window_.takes(clock)) return;
+    Real* const pressure = flow_.spare[0];
+    if (means_.takes_pressure_modes()) {
+      stepper_.solve_pressure(set, Purpose::observe, pressure, Solution::modes);
+    } else {
+      stepper_.solve_pressure(set, Purpose::observe, pressure);
+      gauges_.remove_mean(pressure);
+    }
+    typename RunningMeans<Backend, Real>::Sample fields{};
+    auto next = fields.begin();
+    for (const int c : flow_.setup.grid.named_axes()) *next++ = flow_.sets[1 - set][c];
+    *next++ = pressure;
+    *next = flow_.components(set)[Temperature];
+    in_phase(flow_.backend, "means and spectra", [&] { means_.blend(fields, window_.share_of(clock.time)); });
+
+    Results on_faces;
+    boundary_.add_results(set, on_faces);
+    window_.add(clock.time, on_faces);
+  }
+
+  State state(const Clock& clock) const {
+    return {clock, window_.scalars(), window_.is_empty() ? std::vector<Field>() : means_.fields()};
+  }
+
+  Results results() const {
+    Results all = window_.friction(flow_.setup);
+    std::ranges::copy(window_.scalars(), std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  FlowSlab<Backend, Real>& flow_;
+  Averaging averaging_;
+  Boundary<Backend, Real>& boundary_;
+  Stepper<Backend, Real>& stepper_;
+  Gauges<Backend, Real>& gauges_;
+  Window window_{averaging_, 0, {}};
+  RunningMeans<Backend, Real> means_{flow_.link, flow_.setup, flow_.sets[tendency_set].scratch()};
+};
+
+}  // namespace halocline

@@ -1,0 +1,13 @@
+// statistics.h5. docs/statistics.md gives its layout.
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/io/files.hpp"
+#include "solver/run/model.hpp"
+
+namespace halocline {
+
+/// From what Model::statistics gave. Collective.
+void write_statistics(const World& world, const Path& path, const Case& setup, const State& statistics);
+
+}  // namespace halocline
