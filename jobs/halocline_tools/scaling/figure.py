@@ -135,7 +135,9 @@ def title(study: Study, results: list[Result]) -> str:
 def caption(study: Study, points: list[Point], results: list[Result]) -> str:
     lines = []
     if results:
-        length = "to convergence" if study.case.is_steady else f"of {counted(results[0].timing.steps, 'step')}"
+        length = f"of {counted(results[0].timing.steps, 'step')}"
+        if study.case.is_steady:
+            length = "to convergence, without the solver's set-up"
         lines.append(
             f"Median and range of {counted(study.method.repeats, 'run')} {length}. "
             f"The baseline is {counted(results[0].baseline_ranks, 'rank')}."
