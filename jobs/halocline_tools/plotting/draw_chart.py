@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogFormatter
 
 from halocline_tools.plotting.sheets import Chart, Overlay
 from halocline_tools.style import COLOURS
@@ -33,11 +34,12 @@ def draw_curves(axes: Axes, chart: Chart) -> list[Line2D]:
 
 
 def reference_line(overlay: Overlay, colour: str) -> Line2D:
-    line = Line2D(overlay.x, overlay.y, color=colour, label=as_text(overlay.label), linewidth=1, zorder=3)
+    line = Line2D(overlay.x, overlay.y, color=colour, label=as_text(overlay.label), linewidth=1)
     if len(overlay.x) > MOST_MARKERS:
         line.set(linestyle=DASHES[overlay.reference % len(DASHES)])
     else:
-        line.set(linestyle="none", marker=MARKERS[overlay.reference % len(MARKERS)], fillstyle="none", mew=0.7)
+        # They lie under the curves, which they would hide where they crowd.
+        line.set(ls="none", marker=MARKERS[overlay.reference % len(MARKERS)], fillstyle="none", mew=0.7, zorder=1.5)
     return line
 
 
@@ -66,6 +68,8 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, title=chart.title)
     if chart.log_x:
         axes.set_xscale("log")
+        # Powers of ten would collide on an axis shorter than a decade.
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter())
     if chart.log_y:
         axes.set_yscale("log")
     lines = draw_curves(axes, chart) + draw_overlays(axes, chart)

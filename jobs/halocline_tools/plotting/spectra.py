@@ -5,13 +5,15 @@ import numpy as np
 from halocline_tools.plotting.channel import WallLayer
 from halocline_tools.plotting.fields import Fields
 from halocline_tools.plotting.sheets import Array, Chart, Curve, Sheet, named
-from halocline_tools.plotting.variables import ORDER, group, symbol
+from halocline_tools.plotting.variables import ORDER, VELOCITY, group, symbol
 
 # The viscous sublayer, the peak of production, the logarithmic layer, and the middle.
 WALL_DISTANCES = (5, 15, 60, 300, np.inf)
 FRACTIONS_OF_THE_BOX = (0.05, 0.2, 0.5)
 # Below this part of its peak, a spectrum is round-off.
 FLOOR = 1e-13
+# Wavenumber 0 has no place on a logarithmic axis, and the last has half a weight or none, which looks like a cliff.
+DRAWN = slice(1, -1)
 
 # For each curve's label, the points whose spectra it averages.
 Stations = dict[str, list[dict[str, int]]]
@@ -33,9 +35,8 @@ def diagonal_stations(statistics: Fields) -> Stations:
 
 
 def spectrum(statistics: Fields, name: str, points: list[dict[str, int]]) -> Array:
-    """Without the wavenumber 0, which has no place on a logarithmic axis."""
     density = np.mean([statistics.read(name, point) for point in points], axis=0)
-    return np.where(density > FLOOR * density.max(), density, np.nan)[1:]
+    return np.where(density > FLOOR * density.max(), density, np.nan)[DRAWN]
 
 
 def inertial_slope(curve: Curve) -> Curve:
@@ -46,7 +47,7 @@ def inertial_slope(curve: Curve) -> Curve:
 
 def charts_along(statistics: Fields, axis: str, stations: Stations) -> list[Chart]:
     """At one station the velocities share a chart; with several, each variable has its own."""
-    k = statistics.file[f"k{axis}"][1:]
+    k = statistics.file[f"k{axis}"][DRAWN]
     charts: dict[str, Chart] = {}
     for variable in ORDER:
         if (name := f"spectrum_{axis}_{variable}") not in statistics.file:
@@ -68,4 +69,8 @@ def charts_along(statistics: Fields, axis: str, stations: Stations) -> list[Char
 def spectrum_sheets(statistics: Fields, layers: list[WallLayer]) -> list[Sheet[Chart]]:
     stations = wall_stations(layers[0]) if len(layers) == 1 else diagonal_stations(statistics)
     charts = {axis: charts_along(statistics, axis, stations) for axis in "xyz" if f"k{axis}" in statistics.file}
-    return [Sheet(f"spectra_{axis}", statistics.moment(), charts[axis]) for axis in charts if charts[axis]]
+    title = statistics.moment()
+    # Beside y+, a reader would take v for the velocity normal to the wall.
+    if len(layers) == 1:
+        title = f"${VELOCITY[statistics.axes[0]]}$ is wall-normal, {title}"
+    return [Sheet(f"spectra_{axis}", title, charts[axis]) for axis in charts if charts[axis]]
