@@ -68,8 +68,8 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, title=chart.title)
     if chart.log_x:
         axes.set_xscale("log")
-        # Powers of ten would collide on an axis shorter than a decade.
-        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter())
+        # A short axis needs labels between its decades, where powers of ten would collide.
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter(minor_thresholds=(1.5, 0.4)))
     if chart.log_y:
         axes.set_yscale("log")
     lines = draw_curves(axes, chart) + draw_overlays(axes, chart)
