@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import LogLocator
 
 from halocline_tools.plotting.sheets import Chart, Overlay
 from halocline_tools.style import COLOURS
@@ -55,6 +55,9 @@ def set_limits(axes: Axes, chart: Chart) -> None:
     axes.update_datalim([(x, 1) for x in chart.span], updatey=False)
     axes.margins(x=0 if all(len(curve.x) >= FEWEST_FOR_A_LINE for curve in chart.curves) else 0.05)
     axes.autoscale_view()
+    left, right = axes.get_xlim()
+    if chart.log_x and right < 100 * left:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     low, high = axes.get_ylim()
     if chart.log_y and high < 100 * low:
         axes.set_ylim(10 ** np.floor(np.log10(low)), 10 ** np.ceil(np.log10(high)))
@@ -68,8 +71,7 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, title=chart.title)
     if chart.log_x:
         axes.set_xscale("log")
-        # A short axis needs labels between its decades, where powers of ten would collide.
-        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter(minor_thresholds=(1.5, 0.4)))
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
     if chart.log_y:
         axes.set_yscale("log")
     lines = draw_curves(axes, chart) + draw_overlays(axes, chart)
