@@ -34,8 +34,10 @@ halocline_tests(
   solver/direct_solver_test.cpp
   solver/open_flow_test.cpp
   solver/probe_test.cpp
+  solver/rotation_test.cpp
   solver/scan_test.cpp
   solver/schedule_test.cpp
+  solver/statistics_test.cpp
   solver/steady_heat_test.cpp
   solver/time_step_test.cpp
   solver/transient_heat_test.cpp
@@ -47,9 +49,9 @@ halocline_tests(
 target_link_libraries(unit_tests PRIVATE TIFF::TIFF)
 foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu:ProbeTest.*/cpu:Scan.*/cpu:SteadyConduction.*/cpu:TransientConduction.*/cpu)
+                                                     --gtest_filter=Averages.*/cpu:Rotation.*/cpu:ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu:ProbeTest.*/cpu:Scan.*/cpu:SteadyConduction.*/cpu:TransientConduction.*/cpu)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
+                                                     --gtest_filter=Averages.Span*/gpu:ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
                        PROPERTIES TIMEOUT 900 LABELS unit SKIP_REGULAR_EXPRESSION "SKIPPED"
                                   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -65,7 +67,9 @@ halocline_tests(
   command/restart_test.cpp
   command/resume_test.cpp
   command/run_test.cpp
+  command/slice_test.cpp
   command/slurm_test.cpp
+  command/statistics_test.cpp
   command/stopping_test.cpp
   command/survival_test.cpp
   support/command_test.cpp

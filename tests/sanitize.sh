@@ -22,6 +22,7 @@ check() {
 kernels='MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
 kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
 kernels+=':TransientConduction.Grouping*/gpu:Scan.Islands*/gpu'
+kernels+=':Averages.Span*/gpu:Rotation.*/gpu'
 kernels+=':SteadyConduction.EachFloating*/gpu:ProbeTest.*/gpu'
 check memcheck "$kernels:DirectSolve.*/gpu:LargeField.*/gpu"
 check racecheck "$kernels"
@@ -31,6 +32,7 @@ for tool in memcheck racecheck; do
   mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
     "$programs/halocline" run inputs/channel.toml --device gpu --share-gpu --output "$output/$tool" \
     --set 'grid.cells=[37,41,43]' --set time.steps=2 --set time.implicit=z --set fluid.diffusivity=1 \
+    --set statistics.start=0 --set statistics.every.steps=2 --set 'output.slices.mid.x=1' \
     --set 'boundary={x="periodic", y_min.velocity=[0,"1+z*t",0], y_max="outflow", z_max="outflow"}'
   mpirun -np 2 "${sanitizer[@]}" --tool $tool --report-api-errors no \
     "$programs/halocline" run inputs/tortuosity.toml --device gpu --share-gpu --output "$output/$tool-heat" \

@@ -64,6 +64,16 @@ std::set<std::string> read_variables(const Node& table, const Case& setup) {
   return variables;
 }
 
+/// A cell that insulates has no temperature to interpolate from, so there the plane moves to the nearest centres.
+double place_slice(const Case& setup, const Axis& axis, double position) {
+  const auto may_be_zero = [](const Formula& conductivity) {
+    return !conductivity.is_constant() || conductivity.is_zero();
+  };
+  if (!setup.solid || !setup.solid->any(&Phase::conductivity, may_be_zero)) return position;
+  const auto above = std::upper_bound(axis.faces.begin(), axis.faces.end() - 1, position);
+  return axis.position(static_cast<int>(above - axis.faces.begin()) - 1, false);
+}
+
 Snapshots read_slice(const std::string& name, const Node& table, const Case& setup) {
   require_plain_name(name, table);
   if (table.is_false()) return {name};
@@ -77,7 +87,8 @@ Snapshots read_slice(const std::string& name, const Node& table, const Case& set
   for (const int d : grid.named_axes()) {
     const auto coordinate = table.find(grid.axis_name(d));
     if (coordinate && slice.plane) table.must_be(allowed);
-    if (coordinate) slice.plane = Plane{d, read_coordinate(*coordinate, grid.axes[d])};
+    if (coordinate)
+      slice.plane = Plane{d, place_slice(setup, grid.axes[d], read_coordinate(*coordinate, grid.axes[d]))};
   }
   if (!slice.plane) table.must_be(allowed);
   return slice;

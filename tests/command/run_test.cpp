@@ -18,10 +18,23 @@ class RunCommand : public DeviceCommandTest {
 };
 ON_EACH_DEVICE(RunCommand);
 
+TEST_P(RunCommand, ProfileNamesEachPhaseAndChangesNoBit) {
+  run(to_step(4, "plain"), 2);
+  EXPECT_THAT(run(to_step(4) + "--profile", 2).out,
+              AllOf(HasSubstr("Where the time went"), HasSubstr("waiting for interface rows")));
+  expect_same_bits("plain", "out");
+  EXPECT_FALSE(summary("plain").at("timing").contains("step_seconds"));
+  const auto phases = summary("out").at("timing").at("step_seconds").get<std::map<std::string, double>>();
+  for (const char* name : {"momentum", "divergence", "forward transform", "tridiagonal", "waiting for halos"}) {
+    EXPECT_GT(phases.at(name), 0) << name;
+  }
+}
+
 TEST_P(RunCommand, LeavesTheDocumentedFiles) {
   run("inputs/cavity.toml --set grid.cells=[8,6] --set time.dt=0.01 --set time.end=0.25 --set output.history.steps=10 "
       "--set output.fields.time=0.1");
-  EXPECT_THAT(names_in("cavity.out"), ElementsAre("case.toml", "checkpoints", "fields", "history.csv", "summary.json"));
+  EXPECT_THAT(names_in("cavity.out"), ElementsAre("case.toml", "checkpoints", "fields", "fields.xdmf", "grid.h5",
+                                                  "history.csv", "summary.json"));
   EXPECT_THAT(names_in("cavity.out/fields"), ElementsAre("00000000.h5", "00000010.h5", "00000020.h5", "00000025.h5"));
   EXPECT_THAT(read("cavity.out/history.csv"), testing::StartsWith("step,time,dt,kinetic_energy,"));
   EXPECT_THAT(history("cavity.out").at("time"), ElementsAre(0, 0.1, 0.2, 0.25));

@@ -31,7 +31,8 @@ TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
   // It is writing for most of the time.
   const std::string arguments = "inputs/channel.toml " + large +
                                 "--set time.end=1e9 --set output.history.steps=1 "
-                                "--set output.fields.steps=7 --set output.checkpoint.steps=2 ";
+                                "--set output.fields.steps=7 --set output.checkpoint.steps=2 "
+                                "--set statistics.start=0 --set statistics.every.steps=3 ";
   std::mt19937 random(1);
   int in_writes = 0;
   run(arguments + "--output out --set time.steps=0", 2);
@@ -61,6 +62,7 @@ TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
   run(to_the_end + "out", 2);
   run(to_the_end + "whole", 2);
   expect_same_bits("whole", "out");
+  EXPECT_EQ(read("whole/statistics.h5"), read("out/statistics.h5"));
 }
 
 TEST_P(Survival, RankThatHangsEndsTheJob) {

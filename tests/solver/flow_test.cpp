@@ -123,6 +123,7 @@ TEST_P(ExactFlow, MemoryIsAsPredicted) {
   for (std::vector<std::string> settings :
        {std::vector<std::string>{},
         {"precision=single", "time.steady=1"},
+        {"precision=single", "statistics={}", "output.fields.variables=['vorticity', 'Q']"},
         {"fluid.diffusivity=1", "fluid.force=['x',0,0]", "time.implicit=all", "boundary.z=outflow"}}) {
     settings.insert(settings.end(), {"grid.cells=[96,96,96]", "boundary.y=no-slip"});
     const Case setup = parse_case(box, "test", settings);

@@ -19,14 +19,13 @@ TEST(Hdf5, SlabOfMoreThanFourGibibytesComesBackWhole) {
   // It stands for a device's memory. Nothing touches it, so it takes none of the host's.
   const std::size_t count = std::size_t{plane_size} * planes.size();
   const auto field = std::make_unique_for_overwrite<double[]>(count);
-  const auto download = [&](void* to, const void* from, std::size_t bytes) {
+  const auto download = [&](void* to, Runs runs) {
     auto* values = static_cast<double*>(to);
-    std::iota(values, values + bytes / sizeof(double), static_cast<const double*>(from) - field.get());
+    std::iota(values, values + runs.bytes / sizeof(double), reinterpret_cast<const double*>(runs.first) - field.get());
   };
   Hdf5Writer writer(World(MPI_COMM_SELF), path);
-  writer.scale("x", std::vector<double>(plane_size));
-  writer.scale("y", std::vector<double>(planes.size()));
-  writer.field("f", {"y", "x"}, {planes, std::as_bytes(std::span(field.get(), count)), false, download});
+  writer.field("f", {{"y", std::vector<double>(planes.size())}, {"x", std::vector<double>(plane_size)}},
+               {planes, std::as_bytes(std::span(field.get(), count)), false, download});
   writer.finish();
 
   const Hdf5Reader reader(path);

@@ -105,7 +105,8 @@ TEST(HeatCase, BadValuesNameTheKeyAndWhatIsAllowed) {
                           {"solver.tolerance=1", "below 1"},
                           {"time={end=1, implicit='all'}", "time.dt is missing"},
                           {"geometry.image=a.tif", "grid cannot be given with [geometry]"},
-                          {"statistics.start=1", "unknown key"},
+                          {"statistics.start=1", "statistics is for equation = \"flow\""},
+                          {"output.fields.variables=['Q']", R"(must be "T")"},
                           {"probes.a=[1,3.1]", "probes.a[1] must be in the box, from 0 to 3"},
                           {"probes.a=[1,1,1]", "a list of 2 values"},
                           {"probes.'a,b'=[1,1]", "letters, digits"}});

@@ -30,7 +30,9 @@ ModelOutcome ModelTest::run(const std::string& text, const std::vector<std::stri
     outcome.clock = model->clock();
     for (const auto& result : model->results()) outcome.results.insert(result);
     for (const auto& result : model->conclusions()) outcome.results.insert(result);
-    keep(model->snapshot({"p"}).front());
+    for (const Field& field : model->snapshot(outcome.setup.output.fields.variables)) {
+      if (field.name != "u" && field.name != "v" && field.name != "w") keep(field);
+    }
     for (const Field& field : model->state().fields) keep(field);
   });
   return outcome;

@@ -13,7 +13,8 @@ struct ModelOutcome {
   std::string remarks;
   std::map<std::string, double> initial_results;
   std::map<std::string, double> results;
-  std::map<std::string, std::vector<double>> fields;  // the velocity on its faces, T and p
+  std::map<std::string, std::vector<double>>
+      fields;  // the velocity on its faces, and the other variables of a snapshot
 };
 
 class ModelTest : public DeviceTest {
