@@ -2,7 +2,7 @@
 // the spectra and, by Parseval's identity, the covariances. See kernels/loops.hpp for the protocol.
 #pragma once
 
-#include "kernels/portable.hpp"
+#include "kernels/tally.hpp"
 
 namespace halocline {
 
@@ -61,24 +61,25 @@ struct PlacePieces {
   }
 };
 
-/// A plane of modes cut into tiles: a band of rows, by a group of modes that lie `groups` apart.
+/// A plane of modes cut into tiles: a band of lines, by a group of modes that lie `groups` apart. A line is a row, or
+/// where the rows are modes too, the two of opposite wavenumbers.
 struct ModeTiles {
   static constexpr int width = 8;
 
-  int length;  // of the real lines
+  int length;  // of the real rows
   int rows;
-  bool across_rows;  // whether the rows are modes too
-  int band_rows;
+  bool across_rows;
+  int band_lines;
 
   HALOCLINE_HD int modes() const { return length / 2 + 1; }
   HALOCLINE_HD int groups() const { return ceil_div(modes(), width); }
-  HALOCLINE_HD int bands() const { return ceil_div(rows, band_rows); }
-  /// Rows of opposite wavenumbers are the two sides of one.
-  HALOCLINE_HD int row_modes() const { return across_rows ? rows / 2 + 1 : 0; }
+  HALOCLINE_HD int lines() const { return across_rows ? rows / 2 + 1 : rows; }
+  HALOCLINE_HD int bands() const { return ceil_div(lines(), band_lines); }
+  HALOCLINE_HD int rows_of(int line) const { return across_rows && line > 0 && 2 * line < rows ? 2 : 1; }
 
   /// The modes that one stands for, but none for the mean.
-  HALOCLINE_HD double weight(int row, int mode) const {
-    if (mode == 0) return across_rows && row > 0 ? 1 : 0;
+  HALOCLINE_HD double weight(int line, int mode) const {
+    if (mode == 0) return across_rows && line > 0 ? 1 : 0;
     return mode >= modes() ? 0 : 2 * mode == length ? 1 : 2;
   }
 };
@@ -90,7 +91,7 @@ struct MultiplyModes {
   std::array<const Real*, max_variables> modes;  // [plane][row][mode], complex
   std::array<double, max_variables> scale;
   double* by_mode;  // [plane][variable][band][mode]
-  double* by_row;   // [plane][variable][row mode][side][group]
+  double* by_line;  // [plane][variable][line][group], where the rows are modes
   double* by_tile;  // [plane][pair][band][group]
 
   HALOCLINE_HD void operator()(Index item) const {
@@ -100,25 +101,32 @@ struct MultiplyModes {
     const auto band = static_cast<int>(item / groups % bands);
     const Index plane = item / groups / bands;
 
-    std::array<std::array<double, N>, ModeTiles::width> squares{};
-    std::array<double, pair_count(N)> products{};
-    for (int row = band * tiles.band_rows; row < (band + 1) * tiles.band_rows && row < tiles.rows; ++row) {
-      std::array<double, N> of_row{};
-      unrolled<ModeTiles::width>([&](auto n) {
-        const int mode = group + n * groups;
-        const Index at = (plane * tiles.rows + row) * tiles.modes() + (mode < tiles.modes() ? mode : group);
-        std::array<Two<Real>, N> q;
-        unrolled<N>([&](auto v) { q[v] = reinterpret_cast<const Two<Real>*>(modes[v])[at]; });
-        const double weight = tiles.weight(row, mode);
-        for_each_pair<N>([&](int pair, int a, int b) {
-          const double product = weight * (double{q[a].first} * q[b].first + double{q[a].second} * q[b].second);
-          products[pair] += product;
-          if (a != b) return;
-          squares[n][a] += product;
-          of_row[a] += product;
+    std::array<std::array<double, N>, ModeTiles::width> of_mode{};
+    std::array<double, pair_count(N)> of_tile{};
+    for (int line = band * tiles.band_lines; line < (band + 1) * tiles.band_lines && line < tiles.lines(); ++line) {
+      std::array<double, N> of_line{};
+      for (int side = 0; side < tiles.rows_of(line); ++side) {
+        const Index row = (plane * tiles.rows + (side == 0 ? line : tiles.rows - line)) * tiles.modes();
+        unrolled<ModeTiles::width>([&](auto n) {
+          // Past the last mode it reads another, so that no load waits for a branch.
+          const int mode = group + n * groups;
+          const Index at = row + (mode < tiles.modes() ? mode : group);
+          std::array<Two<Real>, N> q;
+          unrolled<N>([&](auto v) { q[v] = reinterpret_cast<const Two<Real>*>(modes[v])[at]; });
+          const double weight = tiles.weight(line, mode);
+          for_each_pair<N>([&](int pair, int a, int b) {
+            const double product = weight * (double{q[a].first} * q[b].first + double{q[a].second} * q[b].second);
+            of_tile[pair] += product;
+            if (a != b) return;
+            of_mode[n][a] += product;
+            of_line[a] += product;
+          });
         });
+      }
+      if (!tiles.across_rows) continue;
+      unrolled<N>([&](auto v) {
+        by_line[((plane * N + v) * tiles.lines() + line) * groups + group] = of_line[v] * scale[v] * scale[v];
       });
-      if (tiles.across_rows) store_row(plane, row, group, of_row);
     }
 
     unrolled<ModeTiles::width * N>([&](auto both) {
@@ -126,23 +134,24 @@ struct MultiplyModes {
       constexpr int v = both % N;
       const int mode = group + n * groups;
       if (mode >= tiles.modes()) return;
-      by_mode[((plane * N + v) * bands + band) * tiles.modes() + mode] = squares[n][v] * scale[v] * scale[v];
+      by_mode[((plane * N + v) * bands + band) * tiles.modes() + mode] = of_mode[n][v] * scale[v] * scale[v];
     });
     for_each_pair<N>([&](int pair, int a, int b) {
-      by_tile[((plane * pair_count(N) + pair) * bands + band) * groups + group] = products[pair] * scale[a] * scale[b];
+      by_tile[((plane * pair_count(N) + pair) * bands + band) * groups + group] = of_tile[pair] * scale[a] * scale[b];
     });
   }
+};
 
-  HALOCLINE_HD void store_row(Index plane, int row, int group, const std::array<double, N>& sums) const {
-    const int groups = tiles.groups();
-    const int side = 2 * row > tiles.rows ? 1 : 0;
-    const int mode = side == 0 ? row : tiles.rows - row;
-    unrolled<N>([&](auto v) {
-      double* sides = by_row + ((plane * N + v) * tiles.row_modes() + mode) * 2 * groups + group;
-      sides[Index{side} * groups] = sums[v] * scale[v] * scale[v];
-      if (row == 0 || 2 * row == tiles.rows) sides[groups] = 0;
-    });
-  }
+/// The integral along z of each plane's first mode. An item is a plane.
+template <class Real>
+struct IntegrateFirstMode {
+  using Totals = Tally<1, 0>;
+
+  const Real* modes;
+  Index plane_stride;
+  const Real* widths;
+
+  HALOCLINE_HD Totals operator()(Index plane) const { return {{double{modes[plane * plane_stride]} * widths[plane]}}; }
 };
 
 /// Sums [plane][outer][term][inner] over its terms, and gives that its share in the means [plane][outer][inner].

@@ -1,5 +1,5 @@
 #include "kernels/flow/statistics_ops.hpp"
-#include "kernels/gpu/launch.cuh"
+#include "kernels/gpu/loops.cuh"
 #include "kernels/instances.hpp"
 
 namespace halocline {

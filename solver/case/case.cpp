@@ -207,7 +207,7 @@ Case parse_case(const std::string& text, const std::string& origin, const std::v
   if (is_heat && result.time.implicit != Implicit::none) time.require("dt", "the step, since time.implicit is set");
   result.probes = read_probes(root.section("probes"), result.grid);
   result.output = read_output(root.section("output"), result);
-  result.statistics = read_statistics(root);
+  result.statistics = read_statistics(root, result.grid);
   result.text = write_document(document);
   result.settings = flatten(document);
   return result;
@@ -258,6 +258,7 @@ std::vector<Change> changes_between(const Case& earlier, const Case& now) {
 
 bool statistics_go_on(const Case& earlier, const Case& now) {
   return earlier.statistics && now.statistics && earlier.statistics->start == now.statistics->start &&
+         earlier.statistics->spectra == now.statistics->spectra &&
          std::ranges::none_of(changes_between(earlier, now), &Change::alters_physics);
 }
 

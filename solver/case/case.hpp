@@ -141,6 +141,7 @@ struct Output {
 struct Averaging {
   double start = 0;
   Cadence every;
+  std::set<int> spectra;  // the axes that have them
 };
 
 /// Those that a flow's snapshots may have beside its own, each with its place in SampleRotation.

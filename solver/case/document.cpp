@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "comm/world.hpp"
@@ -13,26 +14,15 @@ namespace {
 
 constexpr std::string_view override_origin = "--set";
 
-/// Keys that a case has one of, not both.
-const std::multimap<std::string, std::string> alternatives{{"initial.from", "from_checksum"},
-                                                           {"phase.values", "where"},
-                                                           {"phase.where", "values"},
-                                                           {"time.dt", "cfl"},
-                                                           {"time.dt", "max_dt"},
-                                                           {"time.cfl", "dt"},
-                                                           {"time.max_dt", "dt"},
-                                                           {"output.steps", "time"},
-                                                           {"output.steps", "minutes"},
-                                                           {"output.time", "steps"},
-                                                           {"output.time", "minutes"},
-                                                           {"output.minutes", "steps"},
-                                                           {"output.minutes", "time"},
-                                                           {"boundary.temperature", "heat_flux"},
-                                                           {"boundary.temperature", "convection"},
-                                                           {"boundary.heat_flux", "temperature"},
-                                                           {"boundary.heat_flux", "convection"},
-                                                           {"boundary.convection", "temperature"},
-                                                           {"boundary.convection", "heat_flux"}};
+/// Keys of which a table in that section has one at most.
+const std::multimap<std::string, std::set<std::string>> alternatives{
+    {"phase", {"values", "where"}},
+    {"time", {"dt", "cfl"}},
+    {"time", {"dt", "max_dt"}},
+    {"output", {"steps", "time", "minutes"}},
+    {"output", {"x", "y", "z"}},
+    {"statistics", {"steps", "time"}},
+    {"boundary", {"temperature", "heat_flux", "convection"}}};
 
 bool is_deeper_than(const toml::node& node, int levels) {
   if (levels == 0) return true;
@@ -91,8 +81,11 @@ void merge(toml::table& table, toml::table& patch, const std::string& section) {
                     list->size() - 1));
   }
   // --set cannot remove a key, so it displaces any alternative to its own.
-  const auto [first, last] = alternatives.equal_range(section + "." + name);
-  for (auto rival = first; rival != last; ++rival) table.erase(rival->second);
+  for (const auto& [place, keys] : alternatives) {
+    if (place != section || !keys.contains(name)) continue;
+    for (const std::string& rival : keys) table.erase(rival);
+  }
+  if (section == "initial" && name == "from") table.erase("from_checksum");  // which was another file's
   value.visit([&](auto& concrete) { table.insert_or_assign(name, std::move(concrete)); });
 }
 

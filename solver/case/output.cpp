@@ -35,6 +35,8 @@ double read_coordinate(const Node& coordinate, const Axis& axis) {
   return inside;
 }
 
+std::vector<Node> one_or_more(const Node& list) { return list.is_list() ? list.items() : std::vector{list}; }
+
 /// The names that a list of variables may have, each with those that it stands for.
 std::map<std::string, Node::Names> variable_choices(const Case& setup) {
   std::map<std::string, Node::Names> choices;
@@ -56,7 +58,7 @@ std::set<std::string> read_variables(const Node& table, const Case& setup) {
   Node::Names names;
   for (const auto& [name, parts] : choices) names.push_back(name);
   std::set<std::string> variables;
-  for (const Node& item : list->is_list() ? list->items() : std::vector{*list}) {
+  for (const Node& item : one_or_more(*list)) {
     const Node::Names& parts = choices.at(item.word(names));
     variables.insert(parts.begin(), parts.end());
   }
@@ -94,6 +96,25 @@ Snapshots read_slice(const std::string& name, const Node& table, const Case& set
   return slice;
 }
 
+std::set<int> read_spectra(const Node& table, const Grid& grid) {
+  std::map<std::string, int> periodic;
+  for (const int d : grid.named_axes()) {
+    if (grid.axes[d].periodic && !grid.axes[d].is_flat()) periodic[grid.axis_name(d)] = d;
+  }
+  std::set<int> axes;
+  const auto list = table.find("spectra");
+  if (!list) {
+    for (const auto& [name, d] : periodic) axes.insert(d);
+  } else if (!list->is_false()) {
+    for (const Node& item : one_or_more(*list)) {
+      const auto axis = periodic.find(item.word(axis_names(grid)));
+      if (axis == periodic.end()) item.must_be("a periodic axis of more than one cell");
+      axes.insert(axis->second);
+    }
+  }
+  return axes;
+}
+
 }  // namespace
 
 Output read_output(const Node& table, const Case& setup) {
@@ -119,12 +140,12 @@ Output read_output(const Node& table, const Case& setup) {
   return output;
 }
 
-std::optional<Averaging> read_statistics(const Node& root) {
+std::optional<Averaging> read_statistics(const Node& root, const Grid& grid) {
   const auto table = root.find("statistics");
   if (!table || table->is_false()) return std::nullopt;
-  table->with_keys({"start", "every"});
+  table->with_keys({"start", "every", "spectra"});
   const Node every = table->get("every", toml::table{{"steps", 10}});
-  const Averaging averaging{table->get("start", 0).non_negative(), read_cadence(every)};
+  Averaging averaging{table->get("start", 0).non_negative(), read_cadence(every), read_spectra(*table, grid)};
   if (averaging.every.unit == Cadence::Unit::never) return std::nullopt;
   // A sample by the minute, or at the last step, would depend on how the run was cut into jobs.
   if (!averaging.every.follows_clock()) every.must_be("{ steps = N } or { time = T }");

@@ -11,17 +11,18 @@ namespace halocline {
 template <class Backend, class Real>
 class Statistics {
  public:
-  Statistics(FlowSlab<Backend, Real>& flow, const Averaging& averaging, Boundary<Backend, Real>& boundary,
+  Statistics(FlowSlab<Backend, Real>& flow, double start, Boundary<Backend, Real>& boundary,
              Stepper<Backend, Real>& stepper, Gauges<Backend, Real>& gauges)
-      : flow_(flow), averaging_(averaging), boundary_(boundary), stepper_(stepper), gauges_(gauges) {}
+      : flow_(flow), start_(start), boundary_(boundary), stepper_(stepper), gauges_(gauges) {}
 
   /// Goes on from those that the state has, or else begins at its time.
   void restore(const SavedState& state) {
-    window_ = Window(averaging_, state.clock.time, state.scalars);
+    window_ = Window(std::max(start_, state.clock.time), state.scalars);
     if (!window_.is_empty()) flow_.world().agree([&] { means_.restore(state); });
   }
 
   void sample(int set) {
+    [[maybe_unused]] const auto range = Backend::trace("statistics");
     const Clock clock = flow_.read_control().clock;
     if (!window_.takes(clock)) return;
     Real* const pressure = flow_.spare[0];
@@ -36,11 +37,12 @@ class Statistics {
     for (const int c : flow_.setup.grid.named_axes()) *next++ = flow_.sets[1 - set][c];
     *next++ = pressure;
     *next = flow_.components(set)[Temperature];
-    in_phase(flow_.backend, "means and spectra", [&] { means_.blend(fields, window_.share_of(clock.time)); });
+    means_.blend(fields, window_.share_of(clock.time));
 
     Results on_faces;
     boundary_.add_results(set, on_faces);
     window_.add(clock.time, on_faces);
+    flow_.backend.wait();  // or the next steps would be charged for it
   }
 
   State state(const Clock& clock) const {
@@ -55,12 +57,12 @@ class Statistics {
 
  private:
   FlowSlab<Backend, Real>& flow_;
-  Averaging averaging_;
+  double start_;
   Boundary<Backend, Real>& boundary_;
   Stepper<Backend, Real>& stepper_;
   Gauges<Backend, Real>& gauges_;
-  Window window_{averaging_, 0, {}};
-  RunningMeans<Backend, Real> means_{flow_.link, flow_.setup, flow_.sets[tendency_set].scratch()};
+  Window window_{start_, {}};
+  RunningMeans<Backend, Real> means_{flow_.link, flow_.setup, flow_.grid.view(), flow_.sets[tendency_set].scratch()};
 };
 
 }  // namespace halocline

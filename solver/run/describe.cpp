@@ -146,7 +146,7 @@ std::string describe_memory(const MemoryPlan& memory) {
 
 std::string describe_statistics(const Case& setup) {
   if (!setup.statistics) return "";
-  const auto [start, every] = *setup.statistics;
+  const auto& [start, every, spectra] = *setup.statistics;
   std::vector<std::string> over{"time"};
   for (const int d : setup.grid.named_axes()) {
     if (setup.grid.axes[d].periodic) over.push_back(setup.grid.axis_name(d));

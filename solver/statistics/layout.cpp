@@ -1,7 +1,6 @@
 #include "solver/statistics/layout.hpp"
 
 #include <numbers>
-#include <numeric>
 
 #include "solver/elliptic/spectral_layout.hpp"
 #include "solver/io/field_files.hpp"
@@ -42,9 +41,7 @@ MeansLayout::MeansLayout(const Case& setup, std::optional<int> spectral_axis, in
 
 std::vector<MeansLayout> means_layouts(const Case& setup, int rank, int ranks) {
   std::vector<MeansLayout> all{{setup, std::nullopt, rank, ranks}};
-  for (const int d : {X, Y, Z}) {
-    if (has_spectrum(setup.grid.axes[d])) all.emplace_back(setup, d, rank, ranks);
-  }
+  for (const int d : setup.statistics.value().spectra) all.emplace_back(setup, d, rank, ranks);
   return all;
 }
 
@@ -53,18 +50,23 @@ SamplePlan::SamplePlan(const Case& setup, int rank, int ranks) {
   const int slab_planes = grid.slab(rank, ranks).planes.size();
   const int per_double = setup.is_single ? 2 : 1;
   const auto variables = static_cast<int>(setup.variables().size());
+  const bool takes_lines = setup.statistics.value().spectra.contains(Z);
 
   if (const SpectralLayout layout(grid, slab_planes); layout.is_complex()) {
-    // The modes of a quarter of the planes fit the idle fields. Four planes of any size keep the next aligned.
-    planes = {layout.shape, variables, layout.shape.across_rows};
-    planes->shape.planes = std::min(slab_planes, round_up(ceil_div(slab_planes, 4), 4));
     is_transposed = layout.transposed;
-    if (!layout.has_two_passes() && !has_spectrum(grid.axes[Z])) pressure_modes_size = layout.spectrum_size();
-    planes_work = pressure_modes_size + variables * planes->modes_size() + per_double * planes->sums_size() +
-                  (is_transposed ? planes->real_size() : 0);
+    if (!layout.has_two_passes() && !takes_lines) pressure_modes_size = layout.spectrum_size();
+    const int transformed_variables = variables - (pressure_modes_size > 0 ? 1 : 0);
+    // As few batches as fit the idle fields. Four planes of any size keep the next batch aligned.
+    const Index idle = Index{slab_planes} * grid.plane_size() * (setup.is_heated() ? 4 : 3);
+    for (int batches = 1; batches == 1 || (planes_work > idle && batches <= 8); ++batches) {
+      ModeBatch& batch = planes.emplace(ModeBatch{layout.shape, variables, layout.shape.across_rows});
+      batch.shape.planes = std::min(slab_planes, round_up(ceil_div(slab_planes, batches), 4));
+      planes_work = pressure_modes_size + transformed_variables * batch.modes_size() + per_double * batch.sums_size() +
+                    (is_transposed ? batch.real_size() : 0);
+    }
   }
 
-  if (has_spectrum(grid.axes[Z])) {
+  if (takes_lines) {
     const int across = axis_across_lines(grid);
     const int rows = across == Y ? grid.axes[X].cells() : 1;
     const int share = share_of(grid.axes[across].cells(), rank, ranks).size();

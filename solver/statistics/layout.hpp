@@ -29,10 +29,8 @@ struct MeansLayout {
   Index size() const { return planes.size() * plane_size(); }
 };
 
-/// The moments, then the spectra along each axis that has any.
+/// The moments, then the spectra along each axis that the case asks for.
 std::vector<MeansLayout> means_layouts(const Case& setup, int rank, int ranks);
-
-inline bool has_spectrum(const Axis& axis) { return axis.periodic && !axis.is_flat(); }
 
 /// Some planes whose rows are transformed, and the partial sums of their modes.
 struct ModeBatch {
@@ -40,17 +38,20 @@ struct ModeBatch {
   int variables;
   bool averages_rows;
 
-  ModeTiles tiles() const { return {shape.length, shape.rows, shape.across_rows, averages_rows ? 16 : 1}; }
+  /// Sixteen rows make the partial sums a small part of the modes.
+  ModeTiles tiles() const {
+    return {shape.length, shape.rows, shape.across_rows, shape.across_rows ? 8 : averages_rows ? 16 : 1};
+  }
   /// Of one variable, in real numbers. Like the others, it keeps what follows aligned.
   Index modes_size() const { return aligned(shape.planes * shape.spectral_plane()); }
   Index real_size() const { return aligned(shape.planes * shape.real_plane()); }
   // In doubles.
   Index by_mode_size() const { return aligned(Index{shape.planes} * variables * tiles().bands() * shape.modes()); }
-  Index by_row_size() const {
-    return aligned(Index{shape.planes} * variables * tiles().row_modes() * 2 * tiles().groups());
+  Index by_line_size() const {
+    return shape.across_rows ? aligned(Index{shape.planes} * variables * tiles().lines() * tiles().groups()) : 0;
   }
   Index by_band_size() const { return aligned(Index{shape.planes} * pair_count(variables) * tiles().bands()); }
-  Index sums_size() const { return by_mode_size() + by_row_size() + by_band_size() * (1 + tiles().groups()); }
+  Index sums_size() const { return by_mode_size() + by_line_size() + by_band_size() * (1 + tiles().groups()); }
 
   static Index aligned(Index count) { return round_up(count, 64); }
 };
@@ -59,9 +60,9 @@ struct ModeBatch {
 struct SamplePlan {
   SamplePlan(const Case& setup, int rank, int ranks);
 
-  /// The most of its planes that go at once, where x or y has a spectrum.
+  /// The most of its planes that go at once, where x or y is periodic.
   std::optional<ModeBatch> planes;
-  bool is_transposed = false;  // since y alone has one
+  bool is_transposed = false;  // since y alone is
   /// Where the Poisson solver's own modes serve for the pressure, their size. They lie at the start of the work space.
   Index pressure_modes_size = 0;
   Index planes_work = 0;

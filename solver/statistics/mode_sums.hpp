@@ -13,15 +13,15 @@ class ModeSums {
       : backend_(backend),
         batch_(batch),
         by_mode_(reinterpret_cast<double*>(work)),
-        by_row_(by_mode_ + batch.by_mode_size()),
-        by_band_(by_row_ + batch.by_row_size()),
+        by_line_(by_mode_ + batch.by_mode_size()),
+        by_band_(by_line_ + batch.by_line_size()),
         by_tile_(by_band_ + batch.by_band_size()) {}
 
   /// `scale` normalises each variable's modes.
   template <int N>
   void multiply(const std::array<const Real*, max_variables>& modes, const std::array<double, max_variables>& scale) {
     for_each(backend_, planes_ * tiles_.bands() * tiles_.groups(),
-             MultiplyModes<Real, N>{tiles_, modes, scale, by_mode_, by_row_, by_tile_});
+             MultiplyModes<Real, N>{tiles_, modes, scale, by_mode_, by_line_, by_tile_});
   }
 
   /// Gives the sample its share in the spectra along the rows, whose planes are `stride` apart.
@@ -35,8 +35,8 @@ class ModeSums {
   }
 
   void blend_across_rows(double* spectra, Index stride, double share) const {
-    const Index size = Index{batch_.variables} * tiles_.row_modes();
-    for_each(backend_, planes_ * size, BlendSums{by_row_, spectra, 2 * tiles_.groups(), 1, size, stride, 1, share});
+    const Index size = Index{batch_.variables} * tiles_.lines();
+    for_each(backend_, planes_ * size, BlendSums{by_line_, spectra, tiles_.groups(), 1, size, stride, 1, share});
   }
 
   /// [plane][pair][band].
@@ -55,7 +55,7 @@ class ModeSums {
   ModeTiles tiles_ = batch_.tiles();
   Index planes_ = batch_.shape.planes;
   double* by_mode_;
-  double* by_row_;
+  double* by_line_;
   double* by_band_;
   double* by_tile_;
 };

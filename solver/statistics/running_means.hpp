@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/reduction.hpp"
 #include "solver/grid/field_set.hpp"
 #include "solver/statistics/z_spectra.hpp"
 
@@ -13,8 +14,13 @@ class RunningMeans {
   using Sample = std::array<Real*, max_variables>;
 
   /// `work` has the SamplePlan's size or more, and holds nothing between samples.
-  RunningMeans(Link<Backend>& link, const Case& setup, std::span<Real> work)
-      : world_(link.world()), backend_(link.backend()), case_(setup), work_(work) {
+  RunningMeans(Link<Backend>& link, const Case& setup, const GridView<Real>& slab, std::span<Real> work)
+      : world_(link.world()),
+        backend_(link.backend()),
+        case_(setup),
+        widths_(slab.axis[Z].width),
+        work_(work),
+        integral_(link) {
     for (MeansLayout& layout : means_layouts(setup, world_.rank(), world_.size())) {
       const FieldLayout planes{layout.planes, static_cast<int>(layout.plane_size()), 0, 0};
       arrays_.emplace(layout.axis, Array{std::move(layout), {backend_, planes, 1}});
@@ -66,42 +72,47 @@ class RunningMeans {
 
   template <int N>
   void blend_planes(const Sample& sample, double share) {
-    const Array& moments = arrays_.at(std::nullopt);
-    const Index points = moments.layout.points;
-    if (!plan_.planes) {
-      BlendMoments<Real, N> blend{{}, nullptr, 0, moments.plane(0), points, share};
-      for (int v = 0; v < N; ++v) blend.sample[v] = {sample[v], points, 1};
-      return for_each(backend_, slab_.size() * points, blend);
-    }
-
     const double pressure_level = takes_pressure_modes() ? mean_of_pressure_modes() : 0;
-    for (const auto& [first, batch] : batches_) {
-      const FftShape shape = batch.shape;
-      Real* const spaces = work_.data() + plan_.pressure_modes_size;  // one for each variable's modes
-      std::array<const Real*, max_variables> modes{};
-      std::array<double, max_variables> scale{};
-      BlendMoments<Real, N> blend{{}, nullptr, 0, moments.plane(first), points, share};
-      for (int v = 0; v < N; ++v) {
-        const bool is_solved = v == case_.grid.dimensions && takes_pressure_modes();
-        modes[v] = is_solved
-                       ? work_.data() + first * shape.spectral_plane()
-                       : transform(batch, sample[v] + first * shape.real_plane(), spaces + v * batch.modes_size());
-        scale[v] = is_solved ? 1 : 1.0 / (shape.across_rows ? shape.real_plane() : shape.length);
-        blend.sample[v] = {modes[v], shape.spectral_plane(), 2 * shape.modes(), scale[v],
-                           is_solved ? pressure_level : 0};
-      }
-
-      ModeSums<Backend, Real> sums(backend_, batch, spaces + N * batch.modes_size());
-      sums.template multiply<N>(modes, scale);
-      const Array& along = arrays_.at(plan_.is_transposed ? Y : X);
-      sums.blend_along_rows(along.plane(first), along.layout.plane_size(), share);
-      if (shape.across_rows)
-        sums.blend_across_rows(arrays_.at(Y).plane(first), arrays_.at(Y).layout.plane_size(), share);
-      blend.products = sums.products();
-      blend.terms = sums.summed_bands();
-      for_each(backend_, shape.planes * points, blend);
-    }
+    for (const auto& [first, batch] : batches_) blend_batch<N>(sample, first, batch, pressure_level, share);
+    if (!batches_.empty()) return;
+    // Nothing is summed: each cell has its own moments.
+    const Index points = moments().layout.points;
+    BlendMoments<Real, N> blend{{}, nullptr, 0, moments().plane(0), points, share};
+    for (int v = 0; v < N; ++v) blend.sample[v] = {sample[v], points, 1};
+    for_each(backend_, slab_.size() * points, blend);
   }
+
+  template <int N>
+  void blend_batch(const Sample& sample, int first, const ModeBatch& batch, double pressure_level, double share) {
+    const FftShape shape = batch.shape;
+    Real* free = work_.data() + plan_.pressure_modes_size;
+    std::array<const Real*, max_variables> modes{};
+    std::array<double, max_variables> scale{};
+    std::array<PointMeans<Real>, max_variables> means{};
+    for (int v = 0; v < N; ++v) {
+      const bool is_solved = v == case_.grid.dimensions && takes_pressure_modes();
+      modes[v] = is_solved ? work_.data() + first * shape.spectral_plane()
+                           : transform(batch, sample[v] + first * shape.real_plane(),
+                                       std::exchange(free, free + batch.modes_size()));
+      scale[v] = is_solved ? 1 : 1.0 / (shape.across_rows ? shape.real_plane() : shape.length);
+      means[v] = {modes[v], shape.spectral_plane(), Index{2} * shape.modes(), scale[v], is_solved ? pressure_level : 0};
+    }
+
+    ModeSums<Backend, Real> sums(backend_, batch, free);
+    sums.template multiply<N>(modes, scale);
+    for (const auto& [axis, array] : arrays_) {
+      if (axis == Y && shape.across_rows) {
+        sums.blend_across_rows(array.plane(first), array.layout.plane_size(), share);
+      } else if (axis == X || axis == Y) {
+        sums.blend_along_rows(array.plane(first), array.layout.plane_size(), share);
+      }
+    }
+    const Index points = moments().layout.points;
+    for_each(backend_, shape.planes * points,
+             BlendMoments<Real, N>{means, sums.products(), sums.summed_bands(), moments().plane(first), points, share});
+  }
+
+  const Array& moments() const { return arrays_.at(std::nullopt); }
 
   const Real* transform(const ModeBatch& batch, Real* planes, Real* modes) {
     Real* const fft_work = work_.data() + plan_.planes_work;
@@ -114,22 +125,19 @@ class RunningMeans {
     return modes;
   }
 
-  /// Over the box, from the first mode of each plane.
-  double mean_of_pressure_modes() const {
-    const Axis& z = case_.grid.axes[Z];
-    std::vector<Real> means(slab_.size());
-    backend_.gather(means.data(), {std::as_bytes(work_).data(), sizeof(Real), means.size(),
-                                   plan_.planes->shape.spectral_plane() * sizeof(Real)});
-    double mean = 0;
-    for (int k = slab_.begin; k < slab_.end; ++k) mean += means[k - slab_.begin] * z.width(k) / z.length();
-    world_.sum({&mean, 1});
-    return mean;
+  /// Over the box.
+  double mean_of_pressure_modes() {
+    const IntegrateFirstMode<Real> integrate{work_.data(), batches_.front().second.shape.spectral_plane(), widths_};
+    for_each(backend_, slab_.size(), integrate, integral_.mine());
+    return integral_.total().value[0] / case_.grid.axes[Z].length();
   }
 
   World world_;
   Backend& backend_;
   const Case& case_;
+  const Real* widths_;  // of the slab's planes
   std::span<Real> work_;
+  Reduction<Backend, Tally<1, 0>> integral_;
   Range slab_ = case_.grid.slab(world_.rank(), world_.size()).planes;
   SamplePlan plan_{case_, world_.rank(), world_.size()};
   std::map<std::optional<int>, Array> arrays_;          // by the axis of their spectra

@@ -84,7 +84,7 @@ void write_statistics(const World& world, const Path& path, const Case& setup, c
   file.attribute("time", statistics.clock.time);
   file.attribute("viscosity", setup.fluid.viscosity);
   for (const auto& [name, value] : statistics.scalars) file.attribute(name.substr(Window::prefix.size()), value);
-  for (const auto& [name, value] : Window({}, 0, statistics.scalars).friction(setup)) file.attribute(name, value);
+  for (const auto& [name, value] : Window(0, statistics.scalars).friction(setup)) file.attribute(name, value);
 
   const std::vector<std::string> names = setup.variables();
   const auto count = static_cast<int>(names.size());

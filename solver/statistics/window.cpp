@@ -4,8 +4,7 @@
 
 namespace halocline {
 
-Window::Window(const Averaging& averaging, double now, const std::map<std::string, double>& saved)
-    : start_(std::max(averaging.start, now)), end_(start_) {
+Window::Window(double start, const std::map<std::string, double>& saved) : start_(start), end_(start) {
   for (const auto& [name, value] : saved) {
     if (name.starts_with(prefix)) means_[name.substr(prefix.size())] = value;
   }

@@ -9,8 +9,8 @@ namespace halocline {
 /// A sample stands for the time since the one before, so the weights add up to the span.
 class Window {
  public:
-  /// It begins at the case's start, or at `now` if that is later, unless the scalars are those of one that goes on.
-  Window(const Averaging& averaging, double now, const std::map<std::string, double>& saved);
+  /// It begins at `start`, unless the scalars are those of one that goes on.
+  Window(double start, const std::map<std::string, double>& saved);
 
   bool is_empty() const { return samples_ == 0; }
   /// Whether a sample would stand for any time.

@@ -35,7 +35,15 @@ class ModelledLink final : public Link<Gpu> {
       peers.insert(peer);
     }
     if (peers.empty()) return;
-    carry(bytes, peers.size(), [&] { Link::start({to_itself(exchange.sends), to_itself(exchange.receives)}); });
+    const Exchange looped{to_itself(exchange.sends), to_itself(exchange.receives)};
+    carry(bytes, peers.size(), [&] {
+      Link::start(looped);
+      if (is_halo(peers.size())) return;
+      // Its own interface rows would join each mode to another, which blows up. Zeros end the slab harmlessly.
+      for (const auto& [values, peer] : looped.receives) {
+        check(cudaMemsetAsync(values.data(), 0, values.size_bytes(), stream()), "clear what has arrived");
+      }
+    });
   }
 
   void start_gather(std::span<const Word> mine, Word* all) override {
@@ -47,6 +55,8 @@ class ModelledLink final : public Link<Gpu> {
   }
 
  private:
+  static bool is_halo(std::size_t peers) { return peers <= 2; }
+
   /// Messages that follow each other in memory become one: to one peer NCCL would send them in turn, not side by side.
   static std::vector<Message> to_itself(const std::vector<Message>& messages) {
     std::vector<Message> joined;
@@ -65,8 +75,7 @@ class ModelledLink final : public Link<Gpu> {
     if (is_delayed) stamp(stream(), stamp_.data());
     send();
     if (is_delayed) hold(stream(), stamp_.data(), network_.seconds(bytes, peers));
-    // Only halos go to two peers or fewer.
-    if (!overlaps_ && peers <= 2) finish();
+    if (!overlaps_ && is_halo(peers)) finish();
   }
 
   Network network_;

@@ -30,6 +30,7 @@ Case case_for(const Study& study, int ranks) {
                                          axes[Z].cells() * (study.is_weak ? ranks : 1)));
   setup = load_case(World(), source);
   setup.time.end = unlimited;
+  setup.time.dt = 1e-9;  // what arrives is not what the flow needs, so it must hardly move
   setup.statistics.reset();
   require_slabs(setup, ranks);
   return setup;

@@ -104,6 +104,11 @@ TEST(Case, OverrideDisplacesItsAlternative) {
   EXPECT_EQ(fixed.time.dt, 0.01);
   EXPECT_EQ(fixed.output.checkpoint.unit, Cadence::Unit::steps);
   EXPECT_FALSE(parse_case(fixed.text, "as run", {"time.cfl=0.5"}).time.dt);
+
+  const Case moved =
+      parse({"output.slices.a.x=0", "output.slices.a.y=0", "statistics.every.steps=2", "statistics.every.time=1"});
+  EXPECT_EQ(moved.output.slices.at(0).plane.value().axis, Y);
+  EXPECT_EQ(moved.statistics.value().every.unit, Cadence::Unit::time);
 }
 
 TEST(Case, CaseAsRunReadsBackTheSame) {
@@ -187,6 +192,7 @@ TEST(Case, BadValuesNameTheKeyAndWhatIsAllowed) {
       {"material.conductivity=1", "material is for equation = \"heat\""},
       {"statistics.start=-1", "statistics.start must be"},
       {"statistics.every={minutes=1}", "statistics.every must be { steps = N } or { time = T }"},
+      {"statistics.spectra=['z']", "must be a periodic axis"},
       {"statistics.evry={steps=1}", "Did you mean 'every'"},
       {"output.fields.variables=['T']", R"(must be "Q" or "p" or "u")"},
       {"output.fields.variables=[]", "must be a list with some of"},

@@ -4,6 +4,7 @@
 #include <hdf5_hl.h>
 
 #include <complex>
+#include <cstring>
 #include <numbers>
 #include <numeric>
 
@@ -26,7 +27,7 @@ class Averages : public ModelTest {
 
   /// Takes a sample and a snapshot after each of these many steps, and writes the statistics.
   void average(const std::string& text, const std::vector<int>& batches) {
-    setup = parse_case(text + "\ntime.steps = 99\nstatistics = {}", "test");
+    setup = parse_case(text + "\ntime.steps = 99\nstatistics.start = 0", "test");
     const std::vector<std::string> names = setup.variables();
     snapshots.clear();
     times = {0};
@@ -116,8 +117,7 @@ class Averages : public ModelTest {
             [&p = snapshots.at(*a), &q = snapshots.at(*b)](std::size_t s, Index n) { return p[s][n] * q[s][n]; });
         EXPECT_LT(max_difference(read("cov_" + *a + *b), covariance), tolerance) << *a << *b;
       }
-      for (const int d : setup.grid.named_axes()) {
-        if (!setup.grid.axes[d].periodic) continue;
+      for (const int d : setup.statistics.value().spectra) {
         const std::string name = fmt::format("spectrum_{}_{}", setup.grid.axis_name(d), *a);
         EXPECT_LT(max_difference(read(name), spectrum_of(*a, d)), tolerance) << name;
       }
@@ -151,6 +151,7 @@ TEST_P(Averages, AreThoseOfTheSnapshotsWhicheverAxesArePeriodic) {
   for (const char* periodic : {"", "x", "y", "z", "xy", "xz", "yz", "xyz"}) {
     SCOPED_TRACE(periodic);
     average(stirred("7, 2, 6", periodic, false), {1, 3});
+    EXPECT_EQ(setup.statistics.value().spectra.size(), std::strlen(periodic));
     expect_as_from_snapshots(1e-14);
   }
   for (const char* periodic : {"", "x", "y", "xy"}) {
@@ -161,10 +162,17 @@ TEST_P(Averages, AreThoseOfTheSnapshotsWhicheverAxesArePeriodic) {
 }
 
 TEST_P(Averages, SpanSeveralTilesAndBatches) {
-  average(stirred("18, 17, 9", "xy", true), {1, 2});
+  average(stirred("18, 19, 9", "xy", true), {1, 2});
   expect_as_from_snapshots(1e-13);
   average(stirred("17, 3, 18", "xz", true) + "precision = 'single'\ntime.implicit = 'all'", {1, 2});
   expect_as_from_snapshots(1e-5);
+}
+
+TEST_P(Averages, HaveTheSpectraThatAreAskedFor) {
+  average(stirred("6, 5, 7", "xyz", false) + "statistics.spectra = ['y']", {1, 2});
+  expect_as_from_snapshots(1e-14);
+  EXPECT_TRUE(Hdf5Reader(path).has_dataset("spectrum_y_p"));
+  EXPECT_FALSE(Hdf5Reader(path).has_dataset("kx") || Hdf5Reader(path).has_dataset("kz"));
 }
 
 TEST_P(Averages, KnownModeLandsInItsBinWithAllTheVariance) {

@@ -97,6 +97,40 @@ TEST_P(Resolved, CubicCavityHasThePublishedExtrema) {
   }
 }
 
+// Moser, Kim and Mansour 1999, Phys. Fluids 11, 943.
+TEST_P(Resolved, ChannelTurnsTurbulentAndHasThePublishedProfiles) {
+  const std::map<double, double> velocity_of_distance{{1.3396, 1.3339}, {5.3381, 5.1133}, {10.412, 8.7741},
+                                                      {15.281, 10.967}, {30.019, 13.87},  {58.503, 15.714},
+                                                      {101.97, 17.2},   {160.66, 18.235}};
+  run("inputs/channel.toml --set output.fields=false --set output.checkpoint=false");
+  const nlohmann::json results = summary("channel.out").at("results");
+  const double friction_velocity = results.at("friction_velocity");
+  const double re_tau = results.at("re_tau");
+  const auto both_walls = [&](const char* name) {
+    const std::vector<double> whole = dataset("channel.out/statistics.h5", name);
+    std::vector<double> half(whole.size() / 2);
+    for (std::size_t n = 0; n < half.size(); ++n) half[n] = (whole[n] + whole.rbegin()[n]) / 2;
+    return half;
+  };
+  const auto expect_within = [](const std::string& name, double found, double published, double tolerance) {
+    fmt::print("{}: {:.4g}, {:+.2f}%\n", name, found, 100 * (found / published - 1));
+    EXPECT_NEAR(found / published, 1, tolerance) << name;
+  };
+
+  expect_within("Re_tau", re_tau, 178.12, 0.02);
+  const std::vector<double> z = dataset("channel.out/statistics.h5", "z");
+  const std::vector<double> mean = both_walls("mean_u");
+  for (const auto& [distance, velocity] : velocity_of_distance) {
+    const double place = distance / re_tau - 1;
+    const std::size_t n = std::ranges::lower_bound(z, place) - z.begin();
+    const double found = std::lerp(mean.at(n - 1), mean.at(n), (place - z[n - 1]) / (z[n] - z[n - 1]));
+    expect_within(fmt::format("U+ at y+ = {}", distance), found / friction_velocity, velocity, 0.02);
+  }
+  for (const auto& [name, peak] : {std::pair{"cov_uu", 2.6581}, {"cov_vv", 1.0873}, {"cov_ww", 0.8362}}) {
+    expect_within(name, std::sqrt(std::ranges::max(both_walls(name))) / friction_velocity, peak, 0.04);
+  }
+}
+
 // The 512^3 spectral solution of the High-Order CFD Workshop, case C3.5, at t = 1, 2, ... 10.
 TEST_P(Resolved, TaylorGreenFollowsTheSpectralSolution) {
   const std::vector<double> energies{0.1245152674, 0.1239167658, 0.1230238786,  0.1215081944,  0.1184357514,
