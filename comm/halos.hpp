@@ -69,8 +69,7 @@ class Halos {
     if (!slab_.rank_below && !slab_.rank_above) return sweep(Range{0, planes});
     // With outputs, the parts are quarters: each edge's halo then travels behind the next part, and none is so thin
     // that starting it costs more than its planes.
-    const char* tune = std::getenv("HALO_EDGE");
-    const int edge = outputs.fields.empty() ? 0 : tune ? std::atoi(tune) : planes / 4;
+    const int edge = outputs.fields.empty() ? 0 : planes / 4;
     const int low = std::max(inputs.planes_below, edge);
     const int high = std::max(low, planes - std::max(inputs.planes_above, edge));
     const int middle = outputs.fields.empty() ? high : (low + high) / 2;

@@ -21,29 +21,35 @@ HALOCLINE_HD void for_each_pair(Body&& body) {
   });
 }
 
-/// Turns a stack of [row][column] into one of [column][row]. An item is a few rows of a column, so that neighbouring
-/// items read side by side and each writes whole sectors.
+/// Turns a stack of [row][column] into one of [column][row]. An item is a few values of a row, in a tile. Each 32 items
+/// lie eight wide and four high, so that a warp reads and writes whole sectors.
 template <class Real>
 struct Transpose {
-  static constexpr int run = 64 / sizeof(Real);
+  static constexpr int height = 16;
+  static constexpr int lanes = 8;
+  static constexpr int run = 8;
 
   const Real* from;
   Real* to;
   int rows;
   int columns;
 
-  Index items(int layers) const { return Index{layers} * ceil_div(rows, run) * columns; }
+  HALOCLINE_HD int tiles_down() const { return ceil_div(rows, height); }
+  HALOCLINE_HD int tiles_across() const { return ceil_div(columns, lanes * run); }
+  Index items(int layers) const { return Index{layers} * tiles_down() * tiles_across() * height * lanes; }
 
   HALOCLINE_HD void operator()(Index item) const {
-    const Index column = item % columns;
-    const Index first = item / columns % ceil_div(rows, run) * run;
-    const Index layer = item / columns / ceil_div(rows, run) * rows * columns;
+    const auto tile = static_cast<int>(item / lanes / height);
+    const Index row = Index{tile % tiles_down()} * height + item / lanes % height;
+    const Index column = Index{tile / tiles_down() % tiles_across()} * lanes * run + item % lanes;
+    const Index layer = Index{tile / tiles_down() / tiles_across()} * rows * columns;
+    if (row >= rows) return;
     std::array<Real, run> values{};
     unrolled<run>([&](auto n) {
-      if (first + n < rows) values[n] = from[layer + (first + n) * columns + column];
+      if (column + n * lanes < columns) values[n] = from[layer + row * columns + column + n * lanes];
     });
     unrolled<run>([&](auto n) {
-      if (first + n < rows) to[layer + column * rows + first + n] = values[n];
+      if (column + n * lanes < columns) to[layer + (column + n * lanes) * rows + row] = values[n];
     });
   }
 };
@@ -94,6 +100,11 @@ struct MultiplyModes {
   double* by_line;  // [plane][variable][line][group], where the rows are modes
   double* by_tile;  // [plane][pair][band][group]
 
+  /// Past the last mode it is another, so that no load waits for a branch.
+  HALOCLINE_HD const Two<Real>* place(int variable, Index row, int mode) const {
+    return reinterpret_cast<const Two<Real>*>(modes[variable]) + row + (mode < tiles.modes() ? mode : 0);
+  }
+
   HALOCLINE_HD void operator()(Index item) const {
     const int groups = tiles.groups();
     const int bands = tiles.bands();
@@ -107,12 +118,12 @@ struct MultiplyModes {
       std::array<double, N> of_line{};
       for (int side = 0; side < tiles.rows_of(line); ++side) {
         const Index row = (plane * tiles.rows + (side == 0 ? line : tiles.rows - line)) * tiles.modes();
+        // The sums leave too few registers to have the row's loads in flight.
+        unrolled<ModeTiles::width * N>([&](auto n) { prefetch(place(n % N, row, group + n / N * groups)); });
         unrolled<ModeTiles::width>([&](auto n) {
-          // Past the last mode it reads another, so that no load waits for a branch.
           const int mode = group + n * groups;
-          const Index at = row + (mode < tiles.modes() ? mode : group);
           std::array<Two<Real>, N> q;
-          unrolled<N>([&](auto v) { q[v] = reinterpret_cast<const Two<Real>*>(modes[v])[at]; });
+          unrolled<N>([&](auto v) { q[v] = *place(v, row, mode); });
           const double weight = tiles.weight(line, mode);
           for_each_pair<N>([&](int pair, int a, int b) {
             const double product = weight * (double{q[a].first} * q[b].first + double{q[a].second} * q[b].second);

@@ -88,9 +88,10 @@ class Boundary {
   }
 
   /// The means over each face of the conductive flux and the shear, and the flow rates. Needs the potential's halo.
-  void add_results(int set, Results& results) {
+  Results results(int set) {
     const Grid& grid = case_.grid;
-    if (sides_.empty()) return;
+    Results results;
+    if (sides_.empty()) return results;
     for (const Face face : grid.faces()) {
       for_each(flow_.backend, points(face), MeasureFace<Real>{view(set), face}, &integrals_.mine()->part[face.index()]);
     }
@@ -108,6 +109,7 @@ class Boundary {
         }
       }
     }
+    return results;
   }
 
  private:

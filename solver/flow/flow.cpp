@@ -16,7 +16,7 @@ class Flow final : public Model {
  public:
   Flow(Link<Backend>& link, const Case& setup) : case_(setup), flow_(link, setup) {
     for (const int c : setup.components()) probes_.try_emplace(c, link, setup, c, setup.grid.component_name(c));
-    if (setup.statistics) statistics_.emplace(flow_, setup.statistics->start, boundary_, stepper_, gauges_);
+    if (setup.statistics) statistics_.emplace(flow_, setup.statistics->start, stepper_, gauges_);
     // A step ends in the other set, so there is one recording for each set that it may start from.
     for (const int from : {0, 1}) {
       replay_[from] = flow_.backend.record([this, from] { stepper_.step(from, 1 - from); });

@@ -35,8 +35,14 @@ class Gauges {
       }
     }
     if (case_.is_heated()) results.emplace_back("mean_temperature", mean_.of(flow_.sets[set][Temperature]));
-    boundary_.add_results(set, results);
+    std::ranges::copy(on_faces(set, control.clock.step), std::back_inserter(results));
     return results;
+  }
+
+  /// The last of the results. A row of history and a sample at one step share them. Needs the potential's halo.
+  const Results& on_faces(int set, Index step) {
+    if (std::exchange(faces_step_, step) != step) on_faces_ = boundary_.results(set);
+    return on_faces_;
   }
 
   void remove_mean(Real* field) { mean_.remove_from(field); }
@@ -114,6 +120,8 @@ class Gauges {
   VolumeMean<Backend, Real> mean_{flow_.link, flow_.grid.view(), case_.grid.volume()};
   Reduction<Backend, RateTally> rates_{flow_.link};
   Reduction<Backend, typename KeepField<Real>::Totals> change_{flow_.link};
+  Results on_faces_;
+  Index faces_step_ = -1;
 };
 
 }  // namespace halocline

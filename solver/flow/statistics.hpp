@@ -11,9 +11,9 @@ namespace halocline {
 template <class Backend, class Real>
 class Statistics {
  public:
-  Statistics(FlowSlab<Backend, Real>& flow, double start, Boundary<Backend, Real>& boundary,
-             Stepper<Backend, Real>& stepper, Gauges<Backend, Real>& gauges)
-      : flow_(flow), start_(start), boundary_(boundary), stepper_(stepper), gauges_(gauges) {}
+  Statistics(FlowSlab<Backend, Real>& flow, double start, Stepper<Backend, Real>& stepper,
+             Gauges<Backend, Real>& gauges)
+      : flow_(flow), start_(start), stepper_(stepper), gauges_(gauges) {}
 
   /// Goes on from those that the state has, or else begins at its time.
   void restore(const SavedState& state) {
@@ -38,10 +38,7 @@ class Statistics {
     *next++ = pressure;
     *next = flow_.components(set)[Temperature];
     means_.blend(fields, window_.share_of(clock.time));
-
-    Results on_faces;
-    boundary_.add_results(set, on_faces);
-    window_.add(clock.time, on_faces);
+    window_.add(clock.time, gauges_.on_faces(set, clock.step));
     flow_.backend.wait();  // or the next steps would be charged for it
   }
 
@@ -58,7 +55,6 @@ class Statistics {
  private:
   FlowSlab<Backend, Real>& flow_;
   double start_;
-  Boundary<Backend, Real>& boundary_;
   Stepper<Backend, Real>& stepper_;
   Gauges<Backend, Real>& gauges_;
   Window window_{start_, {}};
