@@ -89,8 +89,9 @@ Snapshots read_slice(const std::string& name, const Node& table, const Case& set
   for (const int d : grid.named_axes()) {
     const auto coordinate = table.find(grid.axis_name(d));
     if (coordinate && slice.plane) table.must_be(allowed);
-    if (coordinate)
+    if (coordinate) {
       slice.plane = Plane{d, place_slice(setup, grid.axes[d], read_coordinate(*coordinate, grid.axes[d]))};
+    }
   }
   if (!slice.plane) table.must_be(allowed);
   return slice;

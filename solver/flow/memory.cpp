@@ -29,8 +29,9 @@ Index slab_bytes(const Case& setup, int rank, int ranks) {
 /// The idle set takes the pressure of a snapshot and then its rotation, as far as it can.
 int spare_fields_for(const Case& setup, int idle_fields) {
   std::set<std::string> variables;
-  for (const Snapshots& series : setup.output.series())
+  for (const Snapshots& series : setup.output.series()) {
     variables.insert(series.variables.begin(), series.variables.end());
+  }
   int wanted = 1;
   for (const auto& [name, part] : rotation_variables(setup.grid)) wanted += variables.contains(name) ? 1 : 0;
   return std::max(wanted - idle_fields, setup.statistics ? 1 : 0);

@@ -15,6 +15,9 @@ class BackgroundWriter {
   /// It must communicate through the World that it is given.
   using Write = std::function<void(const World&, const std::vector<Field>&)>;
 
+  /// Only a file as large as a checkpoint says how long the next checkpoint will take.
+  enum class Size { any, of_checkpoint };
+
   /// What a field takes of the buffer.
   static std::size_t room_for(std::size_t bytes) { return round_up(bytes, 64); }
 
@@ -22,16 +25,17 @@ class BackgroundWriter {
 
   /// Returns once the fields are copied to the buffer, which may have to be emptied first. Fields that it cannot
   /// hold are written before this returns. Collective.
-  void submit(std::vector<Field> fields, Write write);
+  void submit(std::vector<Field> fields, Write write, Size size = Size::any);
   void wait();
 
   int pending() const { return pending_; }
   /// Spent on the writes that are done.
   double seconds() const { return seconds_; }
+  /// Of the size of a checkpoint; 0 until there has been one.
   double longest_seconds() const { return longest_seconds_; }
 
  private:
-  void run(const Write& write, const std::vector<Field>& fields);
+  void run(const Write& write, const std::vector<Field>& fields, Size size);
 
   SecondWorld world_;
   std::span<std::byte> buffer_;

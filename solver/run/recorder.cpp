@@ -88,8 +88,10 @@ void Recorder::wait() {
 double Recorder::seconds_to_save() const {
   const auto bytes = static_cast<double>(case_.grid.cells() * std::ssize(case_.components()) * Index{sizeof(double)});
   const double one_file = writer_.longest_seconds() > 0 ? writer_.longest_seconds() : most_seconds_for_bytes(bytes);
-  const bool has_fields = case_.output.fields.cadence.unit != Cadence::Unit::never;
-  return one_file * (writer_.pending() + 1 + (has_fields ? 1 : 0) + (case_.statistics ? 1 : 0));
+  const Snapshots& fields = case_.output.fields;
+  const std::size_t variables = fields.cadence.unit == Cadence::Unit::never ? 0 : fields.variables.size();
+  const double snapshot = static_cast<double>(variables) / static_cast<double>(case_.components().size());
+  return one_file * (writer_.pending() + 1 + snapshot + (case_.statistics ? 1 : 0));
 }
 
 void Recorder::record_results(bool with_row) {
@@ -105,8 +107,7 @@ void Recorder::record_results(bool with_row) {
 
 void Recorder::record_snapshots(const std::vector<SnapshotSeries*>& due) {
   std::set<std::string> variables;
-  for (const SnapshotSeries* one : due)
-    variables.insert(one->series().variables.begin(), one->series().variables.end());
+  for (const SnapshotSeries* one : due) variables.merge(std::set(one->series().variables));
   expect_disk();
   // The whole fields come last of all, where they are due.
   hold_up(due.back()->series().plane ? "slices" : "fields", [&] {
@@ -121,9 +122,9 @@ void Recorder::record_statistics() {
   hold_up("statistics", [&] {
     const State state = model_.statistics();
     writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
-      if (!fields.empty())
-        return write_statistics(world, folder_.statistics_file(), case_, {state.clock, state.scalars, fields});
-      if (world.is_root()) std::filesystem::remove(folder_.statistics_file());
+      const Path path = folder_.statistics_file();
+      if (!fields.empty()) return write_statistics(world, path, case_, {state.clock, state.scalars, fields});
+      if (world.is_root()) std::filesystem::remove(path);
     });
   });
 }
@@ -136,12 +137,13 @@ void Recorder::record_checkpoint() {
     state.scalars["history_due"] = is_row_due_ ? 1 : 0;
     if (const auto seconds = history_times_.seconds_since_output()) state.scalars["seconds_since_history"] = *seconds;
     for (const SnapshotSeries& series : series_) series.save(state.scalars);
-    writer_.submit(state.fields, [this, state](const World& world, const std::vector<Field>& fields) {
+    const auto write = [this, state](const World& world, const std::vector<Field>& fields) {
       if (history_) history_->sync();
       write_checkpoint(world, folder_.file(OutputFolder::checkpoints, state.clock.step), case_, provenance_,
                        {state.clock, state.scalars, fields});
       if (world.is_root()) folder_.prune_checkpoints(case_.output.checkpoints_kept);
-    });
+    };
+    writer_.submit(state.fields, write, BackgroundWriter::Size::of_checkpoint);
   });
 }
 

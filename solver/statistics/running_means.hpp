@@ -21,9 +21,9 @@ class RunningMeans {
         widths_(slab.axis[Z].width),
         work_(work),
         integral_(link) {
-    for (MeansLayout& layout : means_layouts(setup, world_.rank(), world_.size())) {
+    for (const MeansLayout& layout : means_layouts(setup, world_.rank(), world_.size())) {
       const FieldLayout planes{layout.planes, static_cast<int>(layout.plane_size()), 0, 0};
-      arrays_.emplace(layout.axis, Array{std::move(layout), {backend_, planes, 1}});
+      arrays_.emplace(layout.axis, Array{layout, {backend_, planes, 1}});
     }
     if (plan_.lines) z_spectra_.emplace(link, setup.grid, *plan_.lines, plan_, work);
     for (int k = 0; k < slab_.size() && plan_.planes; k += plan_.planes->shape.planes) {

@@ -99,8 +99,9 @@ void write_statistics(const World& world, const Path& path, const Case& setup, c
   for (int pair = 0, a = 0; a < count; ++a) {
     for (int b = a; b < count; ++b) {
       Quantity covariance = quantity(0, count + pair++);
-      for (std::size_t n = 0; n < departures[a].size(); ++n)
+      for (std::size_t n = 0; n < departures[a].size(); ++n) {
         covariance.values[n] += departures[a][n] * departures[b][n];
+      }
       covariance.average().write(file, "cov_" + names[a] + names[b]);
       for (std::size_t array = 1; array < layouts.size() && a == b; ++array) {
         const Scale& wavenumbers = layouts[array].scales.back();

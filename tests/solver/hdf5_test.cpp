@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "solver/io/background_writer.hpp"
 #include "solver/io/hdf5_reader.hpp"
 #include "solver/io/hdf5_writer.hpp"
 
@@ -38,6 +39,21 @@ TEST(Hdf5, SlabOfMoreThanFourGibibytesComesBackWhole) {
   }
   EXPECT_EQ(matches, count);
   EXPECT_EQ(reader.digest("f").checksum, reader.stated_checksum("f"));
+}
+
+// The margin before a time limit rests on that time.
+TEST(BackgroundWriter, SmallFileDoesNotPassForTheTimeOfACheckpoint) {
+  BackgroundWriter writer(World(MPI_COMM_SELF), {});
+  int writes = 0;
+  const auto write = [&](const World&, const std::vector<Field>&) {
+    usleep(1000);
+    ++writes;
+  };
+  writer.submit({}, write);
+  EXPECT_EQ(writer.longest_seconds(), 0);
+  writer.submit({}, write, BackgroundWriter::Size::of_checkpoint);
+  EXPECT_GT(writer.longest_seconds(), 0);
+  EXPECT_EQ(writes, 2);
 }
 
 }  // namespace
