@@ -72,8 +72,7 @@ double place_slice(const Case& setup, const Axis& axis, double position) {
     return !conductivity.is_constant() || conductivity.is_zero();
   };
   if (!setup.solid || !setup.solid->any(&Phase::conductivity, may_be_zero)) return position;
-  const auto above = std::upper_bound(axis.faces.begin(), axis.faces.end() - 1, position);
-  return axis.position(static_cast<int>(above - axis.faces.begin()) - 1, false);
+  return axis.position(axis.cell_at(position), false);
 }
 
 Snapshots read_slice(const std::string& name, const Node& table, const Case& setup) {

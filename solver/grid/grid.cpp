@@ -20,6 +20,18 @@ double Axis::min_width() const {
   return least;
 }
 
+int Axis::cell_at(double place) const {
+  return static_cast<int>(std::upper_bound(faces.begin() + 1, faces.end() - 1, place) - faces.begin()) - 1;
+}
+
+Bracket Axis::bracket(double place, bool on_faces) const {
+  const int cell = cell_at(place);
+  const double from_centre = place - position(cell, false);
+  const int lower = on_faces || from_centre < 0 ? cell - 1 : cell;
+  const double weight = on_faces ? from_centre / width(cell) + 0.5 : from_centre / gap(lower) + (cell - lower);
+  return {periodic ? std::array{source(lower), source(lower + 1)} : std::array{lower, lower + 1}, weight};
+}
+
 bool Axis::matches(const Axis& other) const {
   const double tolerance = 1e-12 * (std::abs(faces.front()) + length());
   return periodic == other.periodic &&

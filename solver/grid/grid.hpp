@@ -11,6 +11,12 @@
 
 namespace halocline {
 
+/// The two points of an axis around a position, and the weight of the upper one. One may be behind a wall.
+struct Bracket {
+  std::array<int, 2> points;
+  double weight;
+};
+
 struct Axis {
   /// One more than there are cells. By default, the single periodic cell that a 2-D case has along Y.
   std::vector<double> faces{0, 1};
@@ -29,6 +35,9 @@ struct Axis {
   /// The distance from centre i to centre i + 1.
   double gap(int i) const { return 0.5 * (width(i) + width(i + 1)); }
   double min_width() const;
+  /// For a place in the box. A face between two cells belongs to the upper.
+  int cell_at(double place) const;
+  Bracket bracket(double place, bool on_faces) const;
   /// Of the cell at the low (0) or high (1) end.
   double end_width(int end) const { return width(end * (cells() - 1)); }
   /// Nothing can vary along a single periodic cell.

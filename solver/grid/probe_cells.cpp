@@ -1,26 +1,6 @@
 #include "solver/grid/probe_cells.hpp"
 
 namespace halocline {
-namespace {
-
-/// The two points of an axis around a position, and the weight of the upper one.
-struct Bracket {
-  std::array<int, 2> points;
-  double weight;
-
-  Bracket(const Axis& axis, bool on_faces, double position) {
-    const auto above = std::upper_bound(axis.faces.begin() + 1, axis.faces.end() - 1, position);
-    const auto cell = static_cast<int>(above - axis.faces.begin()) - 1;
-    const double from_centre = position - axis.position(cell, false);
-    const int lower = on_faces || from_centre < 0 ? cell - 1 : cell;
-    weight = on_faces ? from_centre / axis.width(cell) + 0.5 : from_centre / axis.gap(lower) + (cell - lower);
-    points = {lower, lower + 1};
-    if (!axis.periodic) return;
-    for (int& point : points) point = axis.source(point);
-  }
-};
-
-}  // namespace
 
 ProbeCells::ProbeCells(const Case& setup, const Slab& slab, int component) {
   for (const Probe& probe : setup.probes) {
@@ -28,7 +8,7 @@ ProbeCells::ProbeCells(const Case& setup, const Slab& slab, int component) {
       Cell cell;
       double weight = 1;
       for (const int d : {X, Y, Z}) {
-        const Bracket bracket(setup.grid.axes[d], d == component, probe.position[d]);
+        const Bracket bracket = setup.grid.axes[d].bracket(probe.position[d], d == component);
         const int side = corner >> d & 1;
         cell[d] = bracket.points[side];
         weight *= side == 1 ? bracket.weight : 1 - bracket.weight;

@@ -1,23 +1,11 @@
 #include "solver/io/slices.hpp"
 
-#include <cmath>
+#include <map>
 
 #include "solver/io/field_files.hpp"
 
 namespace halocline {
 namespace {
-
-/// Layers, each with its weight.
-std::map<int, double> layers_around(const Axis& axis, double position) {
-  const auto centre = [&](int i) {
-    return axis.periodic ? axis.faces.front() + (i + 0.5) * axis.width(0) : axis.position(axis.source(i), false);
-  };
-  int above = 0;
-  while (above < axis.cells() && centre(above) <= position) ++above;
-  if (axis.source(above - 1) == axis.source(above)) return {{axis.source(above), 1}};
-  const double weight = (position - centre(above - 1)) / (centre(above) - centre(above - 1));
-  return {{axis.source(above - 1), 1 - weight}, {axis.source(above), weight}};
-}
 
 template <class Real>
 StoredPlanes blend_layers(const World& world, const Grid& grid, const StoredPlanes& field, Plane plane) {
@@ -27,7 +15,10 @@ StoredPlanes blend_layers(const World& world, const Grid& grid, const StoredPlan
   const std::size_t runs = d == Z ? 1 : field.bytes.size() / sizeof(Real) / pitch;
   std::vector<Real> layer(run * runs);
   std::vector<double> blend(layer.size());
-  for (const auto& [index, weight] : layers_around(grid.axes[d], plane.position)) {
+  const Bracket around = grid.axes[d].bracket(plane.position, false);
+  std::map<int, double> weights{{grid.axes[d].source(around.points[0]), 1 - around.weight}};
+  weights[grid.axes[d].source(around.points[1])] += around.weight;  // beside a wall, the two are one layer
+  for (const auto& [index, weight] : weights) {
     if (d == Z && !field.planes.contains(index)) continue;
     const std::size_t first = (d == Z ? index - field.planes.begin : index) * run;
     field.gather(layer.data(), {&field.bytes[first * sizeof(Real)], run * sizeof(Real), runs, pitch * sizeof(Real)});
