@@ -75,7 +75,7 @@ class Flow final : public Model {
     std::vector<Field> fields;
     if (variables.contains("p")) fields.push_back({"p", find_pressure().stored(0)});
     std::ranges::copy(gauges_.rotation(current_, variables), std::back_inserter(fields));
-    std::ranges::copy(gauges_.fields(current_, true), std::back_inserter(fields));
+    std::ranges::copy(gauges_.centred(current_, variables), std::back_inserter(fields));
     return fields;
   }
 
@@ -87,7 +87,7 @@ class Flow final : public Model {
 
   State state() override {
     const FlowControl control = flow_.read_control();
-    State state{control.clock, {}, gauges_.fields(current_, false)};
+    State state{control.clock, {}, gauges_.fields(current_)};
     for (const int c : case_.grid.named_axes()) {
       state.scalars[impulse_name(c)] = control.impulse[c];
       if (is_implicit()) state.scalars[bulk_force_name(c)] = control.bulk_force[c];

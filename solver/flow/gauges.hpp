@@ -58,13 +58,24 @@ class Gauges {
     return combined_rate(rates_.total(), buoyancy_of(case_));
   }
 
-  /// The velocity, on its faces or at the cell centres, and the temperature.
-  std::vector<Field> fields(int set, bool at_centres) {
-    correct_velocity(set, at_centres);
+  /// The velocity on its faces, and the temperature.
+  std::vector<Field> fields(int set) {
+    correct_velocity(set, false);
     std::vector<Field> fields;
     for (const int c : case_.components()) {
-      const auto axis = at_centres || c == Temperature ? std::nullopt : std::optional(c);
+      const auto axis = c == Temperature ? std::nullopt : std::optional(c);
       fields.push_back({case_.grid.component_name(c), holder(set, c).stored(c), axis});
+    }
+    return fields;
+  }
+
+  /// Those of the velocity's components and the temperature that are among the variables, at the cell centres.
+  std::vector<Field> centred(int set, const std::set<std::string>& variables) {
+    const auto is_wanted = [&](int c) { return variables.contains(case_.grid.component_name(c)); };
+    if (std::ranges::any_of(case_.grid.named_axes(), is_wanted)) correct_velocity(set, true);
+    std::vector<Field> fields;
+    for (const int c : case_.components()) {
+      if (is_wanted(c)) fields.push_back({case_.grid.component_name(c), holder(set, c).stored(c)});
     }
     return fields;
   }

@@ -47,6 +47,24 @@ TEST_P(Slices, BlendTheLayersOfTheSnapshotOnTheirOwnSchedules) {
   }
 }
 
+TEST_P(Slices, OfOneVariableAloneHoldItsValues) {
+  write("case.toml", R"toml(
+    grid = { cells = [5, 4, 6], size = [5, 4, 6] }
+    fluid = { viscosity = 0.1, diffusivity = 0.1 }
+    initial = { noise = 1, temperature = "x + y*z" }
+    time = { dt = 0.1, steps = 2 })toml");
+  run("case.toml --output whole");
+  for (const char* name : {"v", "T"}) {
+    run(
+        fmt::format("case.toml --output {0} --set output.fields=false --set output.slices.low.z=0 "
+                    "--set output.slices.low.variables={0}",
+                    name));
+    std::vector<double> layer = dataset("whole/fields/00000002.h5", name);
+    layer.resize(20);
+    EXPECT_EQ(dataset(fmt::format("{}/slices/low/00000002.h5", name), name), layer) << name;
+  }
+}
+
 TEST_P(Slices, OfAScanNeverBlendAnInsulatorIn) {
   run("inputs/tortuosity.toml --output out --set solver.tolerance=0.1 --set output.slices.page.z=10");
   const std::string name = names_in("out/fields").back();
