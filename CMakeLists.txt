@@ -1,6 +1,6 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 # C is for finding HDF5.
-project(Halocline VERSION 0.5.0 LANGUAGES C CXX)
+project(Halocline VERSION 0.6.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -15,9 +15,7 @@ option(HALOCLINE_SANITIZE "Check addresses and undefined behaviour on the host" 
 option(HALOCLINE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(Cuda)
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
+include(Cxx)
 include(Dependencies)
 include(Layers)
 

@@ -4,9 +4,10 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - c-compiler
-  - cxx-compiler
-  - cmake >=3.25
+  # 16, or 15 with CUDA, whose nvcc accepts no later one.
+  - gcc >=15
+  - gxx >=15
+  - cmake >=4.4
   - make
   - pkg-config
   - openmpi

@@ -1,6 +1,6 @@
 # Defines NCCL::NCCL. Set NCCL_ROOT if NCCL is neither a system library nor inside the CUDA toolkit.
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT} PATH_SUFFIXES lib64 lib)
 
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(

@@ -21,7 +21,7 @@ std::size_t available_host_bytes(const std::filesystem::path& root) {
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool is_version_2 = line.starts_with("0::/");
-    if (!is_version_2 && line.find(":memory:/") == std::string::npos) continue;
+    if (!is_version_2 && !line.contains(":memory:/")) continue;
     std::filesystem::path folder = root / (is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
     for (const auto& part : std::filesystem::path(line.substr(line.find('/')))) {
       folder /= part.relative_path();

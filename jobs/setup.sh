@@ -4,9 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 solver_packages=(
-  g++ make cmake pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev
-  liblapacke-dev libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev libxxhash-dev
-  libtiff-dev
+  make pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev liblapacke-dev
+  libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev libxxhash-dev libtiff-dev
 )
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=("${solver_packages[@]}" libgtest-dev libgmock-dev)

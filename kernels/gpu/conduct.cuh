@@ -131,9 +131,8 @@ class March {
     const Index start = body_.grid.plane_offset(body_.grid.axis[Z].source(k));
     const Value* const values = opaque(field_ + start);
     const auto* const stuffs = opaque(medium_.field() + start);
-    unrolled<rows>([&](auto r) {
-      samples[r] = {read_only(values + pillars_[r].offset), read_only(stuffs + pillars_[r].offset)};
-    });
+    unrolled<rows>(
+        [&](auto r) { samples[r] = {read_only(values + pillars_[r].offset), read_only(stuffs + pillars_[r].offset)}; });
   }
 
   __device__ void load_for_op(int k) {

@@ -204,7 +204,7 @@ class Pipeline {
   int stored_y_[rows];
   int stored_z_[Shape::steps];
   NearWall<Step> x_wall_{step_, X, x_, 2, tile_width};
-  NearWall<Step> y_wall_{step_, Y, y_, rows, rows* Shape::bands};
+  NearWall<Step> y_wall_{step_, Y, y_, rows, rows * Shape::bands};
   Real own_[Shape::steps][rows][2]{};
   Real begun_[Shape::steps][rows][2]{};
 };

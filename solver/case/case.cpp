@@ -22,7 +22,7 @@ void require_usable_name(const std::string& name, const Node& constant) {
   const Node::Names reserved{"x", "y", "z", "t", "s", "pi"};
   const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, is_letter) ||
-      std::ranges::count(reserved, name) > 0) {
+      std::ranges::contains(reserved, name)) {
     constant.fail(fmt::format("needs another name: letters, digits and _, with no digit first, and none of {}",
                               fmt::join(reserved, ", ")));
   }
@@ -135,7 +135,7 @@ void require_tables(const Node& root, bool is_heat) {
       table->fail(fmt::format("is for equation = \"{}\"", is_heat ? "flow" : "heat"));
     }
   }
-  std::ranges::copy(is_heat ? of_heat : of_flow, std::back_inserter(keys));
+  keys.append_range(is_heat ? of_heat : of_flow);
   root.with_keys(keys);
 }
 

@@ -49,7 +49,7 @@ struct Solid {
 
   /// Whether some phase's property passes a test.
   template <class Test>
-  bool any(Formula Phase::*property, Test test) const {
+  bool any(Formula Phase::* property, Test test) const {
     return std::ranges::any_of(phases, [&](const Phase& phase) { return std::invoke(test, phase.*property); });
   }
 };

@@ -91,13 +91,13 @@ void merge(toml::table& table, toml::table& patch, const std::string& section) {
 
 void apply_override(toml::table& document, const std::string& setting) {
   const std::size_t equals = setting.find('=');
-  if (equals == std::string::npos || setting.find('\n') != std::string::npos || setting.find('#') < equals) {
+  if (equals == std::string::npos || setting.contains('\n') || setting.find('#') < equals) {
     throw BadInput(fmt::format("--set {}: must be KEY=VALUE on one line, such as time.end=10", setting));
   }
   try {
     // Messages write the first phase as phase[0].
     std::string key = setting.substr(0, equals);
-    if (key.starts_with("phase[") && key.find(']') != std::string::npos) {
+    if (key.starts_with("phase[") && key.contains(']')) {
       key.erase(key.find(']'), 1)[key.find('[')] = '.';
     }
     toml::table patch = parse_override(key, setting.substr(equals + 1));
@@ -122,7 +122,7 @@ toml::table parse_document(const std::string& text, const std::string& origin,
   try {
     document = parse_shallow(text, origin);
   } catch (const toml::parse_error& error) {
-    const bool is_encoding = error.description().find("utf-8") != std::string_view::npos;
+    const bool is_encoding = error.description().contains("utf-8");
     throw BadInput(fmt::format("{}:{}: is not valid TOML. {}", origin, error.source().begin.line,
                                is_encoding ? "It has another encoding: save it as UTF-8" : error.description()));
   }

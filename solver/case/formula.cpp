@@ -36,7 +36,7 @@ auto translating_errors(Work work) {
 /// muparser would assign in "x = 1", where "x == 1" was meant.
 bool has_assignment(const std::string& text) {
   for (std::size_t at = text.find('='); at != std::string::npos; at = text.find('=', at + 1)) {
-    const bool ends_comparison = at > 0 && std::string_view("<>=!").find(text[at - 1]) != std::string_view::npos;
+    const bool ends_comparison = at > 0 && std::string_view("<>=!").contains(text[at - 1]);
     if (!ends_comparison && text[at + 1] != '=') return true;
   }
   return false;
@@ -59,7 +59,7 @@ Formula::Formula(std::string text, Constants constants, std::vector<std::string>
   if (std::ranges::any_of(text_, [](unsigned char letter) { return letter > 127; })) {
     throw BadFormula("it has a character that is not ASCII, such as a typographic dash or space");
   }
-  if (text_.find("**") != std::string::npos) throw BadFormula("a power is written ^");
+  if (text_.contains("**")) throw BadFormula("a power is written ^");
   for (const std::string& name : names_in(text_)) {
     if (constants_.contains(name)) continue;
     if (const auto variable = std::ranges::find(variables_, name); variable != variables_.end()) {

@@ -21,7 +21,7 @@ std::string lower_case(std::string text) {
 
 int edit_distance(const std::string& from, const std::string& to) {
   std::vector<int> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : from) {
     int diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
@@ -39,7 +39,7 @@ std::string brief(const toml::node& value) {
   return text.size() <= most ? text : text.substr(0, most) + "...";
 }
 
-bool has(const Node::Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+bool has(const Node::Names& names, const std::string& name) { return std::ranges::contains(names, name); }
 
 }  // namespace
 
@@ -157,7 +157,7 @@ Formula Node::formula(const Names& variables, const Constants& bound) const {
     result = Formula(real->get());
   } else if (const auto* text = node_->as_string()) {
     Constants constants = bound;
-    constants.insert(constants_->begin(), constants_->end());
+    constants.insert_range(*constants_);
     try {
       result = Formula(text->get(), constants, variables);
       if (result.varies_in_time()) result.instructions();

@@ -15,7 +15,7 @@ Cadence read_cadence(const Node& node, const Node::Names& other_keys = {}) {
   if (node.is_false()) return {never};
   if (!node.is_table()) node.must_be("{ steps = N }, { time = T }, { minutes = M } or false");
   Node::Names keys{"steps", "time", "minutes"};
-  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+  keys.append_range(other_keys);
   node.with_keys(keys);
 
   std::vector<Cadence> given;
@@ -60,7 +60,7 @@ std::set<std::string> read_variables(const Node& table, const Case& setup) {
   std::set<std::string> variables;
   for (const Node& item : one_or_more(*list)) {
     const Node::Names& parts = choices.at(item.word(names));
-    variables.insert(parts.begin(), parts.end());
+    variables.insert_range(parts);
   }
   if (variables.empty()) list->must_be(fmt::format("a list with some of {}", fmt::join(names, ", ")));
   return variables;

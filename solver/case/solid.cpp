@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "kernels/heat/conductor.hpp"
 #include "solver/case/domain.hpp"
 
@@ -44,7 +46,7 @@ Phase read_phase(const Node& table, const Case& setup, const Solid& solid, const
   Phase phase;
   phase.name = fmt::format("phase_{}", solid.phases.size() - (background != nullptr ? 1 : 0));
   if (const auto name = table.find("name")) require_plain_name(phase.name = name->text(), *name);
-  if (std::ranges::count(solid.phases, phase.name, &Phase::name) > 0) {
+  if (std::ranges::contains(solid.phases, phase.name, &Phase::name)) {
     table.fail(fmt::format("needs a name of its own, since {} is taken", phase.name));
   }
   const auto values = table.find("values");

@@ -57,7 +57,7 @@ std::vector<Mode> even_and_odd_modes_of(const Symmetric& matrix) {
   const std::size_t n = matrix.diagonal.size();
   std::vector<Mode> modes(n);
   for (const int sign : {1, -1}) {
-    for (std::size_t m = 0; Mode & mode : modes_of(matrix.half(sign))) {
+    for (std::size_t m = 0; Mode& mode : modes_of(matrix.half(sign))) {
       mode.vector.resize(n);
       for (std::size_t i = 0; i < n / 2; ++i) {
         mode.vector[i] /= std::numbers::sqrt2;

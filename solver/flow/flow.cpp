@@ -74,8 +74,8 @@ class Flow final : public Model {
   std::vector<Field> snapshot(const std::set<std::string>& variables) override {
     std::vector<Field> fields;
     if (variables.contains("p")) fields.push_back({"p", find_pressure().stored(0)});
-    std::ranges::copy(gauges_.rotation(current_, variables), std::back_inserter(fields));
-    std::ranges::copy(gauges_.centred(current_, variables), std::back_inserter(fields));
+    fields.append_range(gauges_.rotation(current_, variables));
+    fields.append_range(gauges_.centred(current_, variables));
     return fields;
   }
 
@@ -96,7 +96,7 @@ class Flow final : public Model {
     open_faces_.save(current_, state);
     State means = statistics();
     state.scalars.merge(means.scalars);
-    std::ranges::copy(means.fields, std::back_inserter(state.fields));
+    state.fields.append_range(means.fields);
     return state;
   }
 

@@ -35,7 +35,7 @@ class Gauges {
       }
     }
     if (case_.is_heated()) results.emplace_back("mean_temperature", mean_.of(flow_.sets[set][Temperature]));
-    std::ranges::copy(on_faces(set, control.clock.step), std::back_inserter(results));
+    results.append_range(on_faces(set, control.clock.step));
     return results;
   }
 

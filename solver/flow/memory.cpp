@@ -30,7 +30,7 @@ Index slab_bytes(const Case& setup, int rank, int ranks) {
 int spare_fields_for(const Case& setup, int idle_fields) {
   std::set<std::string> variables;
   for (const Snapshots& series : setup.output.series()) {
-    variables.insert(series.variables.begin(), series.variables.end());
+    variables.insert_range(series.variables);
   }
   int wanted = 1;
   for (const auto& [name, part] : rotation_variables(setup.grid)) wanted += variables.contains(name) ? 1 : 0;
@@ -58,7 +58,7 @@ FlowMemory::FlowMemory(const Case& setup, int rank, int ranks)
   }
   if (!setup.statistics) return;
   for (const MeansLayout& array : means_layouts(setup, rank, ranks)) statistics_bytes.push_back(8 * array.size());
-  state_bytes.insert(state_bytes.end(), statistics_bytes.begin(), statistics_bytes.end());
+  state_bytes.append_range(statistics_bytes);
 }
 
 Index FlowMemory::most_bytes(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu) {

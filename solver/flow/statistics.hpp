@@ -48,7 +48,7 @@ class Statistics {
 
   Results results() const {
     Results all = window_.friction(flow_.setup);
-    std::ranges::copy(window_.scalars(), std::back_inserter(all));
+    all.append_range(window_.scalars());
     return all;
   }
 

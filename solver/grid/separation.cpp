@@ -31,8 +31,7 @@ Separation separate(const std::vector<Instruction>& formula) {
     if (instruction.code == Code::variable && instruction.variable <= Z) term.axes = 1U << instruction.variable;
     for (const Term& operand : operands) term.axes |= operand.axes;
     for (const Term& operand : operands) {
-      const std::vector<Instruction> code = term.is_mixed() ? in_parts(operand) : operand.instructions;
-      term.instructions.insert(term.instructions.end(), code.begin(), code.end());
+      term.instructions.append_range(term.is_mixed() ? in_parts(operand) : operand.instructions);
     }
     term.instructions.push_back(instruction);
     stack.resize(stack.size() - operands.size());

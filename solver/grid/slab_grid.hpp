@@ -28,7 +28,7 @@ class SlabGrid {
       return Spacing<double>{axis.width(i),           axis.gap(i),          one / axis.width(i), one / axis.gap(i),
                              one / axis.width(i + 1), one / axis.gap(i - 1)};
     };
-    const auto table = [&](double Spacing<double>::*length) {
+    const auto table = [&](double Spacing<double>::* length) {
       std::vector<Real> values;
       for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(static_cast<Real>(spacing(i).*length));
       return tables_.emplace_back(backend, values).data() + 2;

@@ -65,9 +65,8 @@ class IterativeHeat final : public HeatSolver<Backend> {
     });
     products_.start();
     for_each(backend_, 1, ChooseStep{products_.finish(), search, search});
-    in_phase(backend_, "update", [&] {
-      for_each(backend_, solid_.cells(), Descend{convergence_, proposal, direction_[0], temperature_});
-    });
+    in_phase(backend_, "update",
+             [&] { for_each(backend_, solid_.cells(), Descend{convergence_, proposal, direction_[0], temperature_}); });
     this->judge(residual_);
   }
 

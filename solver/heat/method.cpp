@@ -14,7 +14,7 @@ namespace {
 
 bool varies(const Formula& formula) { return !formula.is_constant(); }
 
-bool is_same_everywhere(const Solid& solid, Formula Phase::*property) {
+bool is_same_everywhere(const Solid& solid, Formula Phase::* property) {
   const double first = (solid.phases.front().*property).value();
   return !solid.any(property, [&](const Formula& other) { return varies(other) || other.value() != first; });
 }

@@ -99,7 +99,7 @@ void PhaseMap::apply_regions() {
   });
 }
 
-std::vector<double> PhaseMap::sample(Formula Phase::*property) const {
+std::vector<double> PhaseMap::sample(Formula Phase::* property) const {
   std::vector<double> values(ids_.size());
   for_each_cell(property, [&](Index cell, auto evaluate) { values[cell] = evaluate(ids_[cell]); });
 

@@ -20,7 +20,7 @@ class PhaseMap {
   const std::vector<PhaseId>& classify(Range planes);
 
   /// A formula in time is taken at 0.
-  std::vector<double> sample(Formula Phase::*property) const;
+  std::vector<double> sample(Formula Phase::* property) const;
   /// Adds to each phase's entry the sum over its cells of volume * weight. With no weights, they are ones.
   void integrate(const std::vector<double>& weights, std::span<double> by_phase) const;
   /// The image's terms.

@@ -20,7 +20,7 @@ namespace {
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
 InputFile::InputFile(Path path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  struct stat status {};
+  struct stat status{};
   if (descriptor_.get() < 0 || fstat(descriptor_.get(), &status) != 0) fail_with_errno();
   if (S_ISDIR(status.st_mode)) throw BadInput("is a folder. If it holds slices, save them as one TIFF stack");
   if (!S_ISREG(status.st_mode)) throw BadInput("is not a regular file");

@@ -37,10 +37,10 @@ SampleType sample_type(std::string_view code) {
 RawArray parse_header(std::string header, std::uint64_t offset) {
   std::erase(header, ' ');
   std::ranges::replace(header, '"', '\'');
-  if (header.find("'descr':[") != std::string::npos) throw BadInput("holds records. Save the field with the labels");
+  if (header.contains("'descr':[")) throw BadInput("holds records. Save the field with the labels");
   const auto code = text_between(header, "'descr':'", '\'');
   const auto extents = text_between(header, "'shape':(", ')');
-  const auto states = [&](const char* entry) { return header.find(entry) != std::string::npos; };
+  const auto states = [&](const char* entry) { return header.contains(entry); };
   const bool is_fortran_order = states("'fortran_order':True");
   if (!code || !extents || is_fortran_order == states("'fortran_order':False")) {
     throw BadInput("is damaged: its header does not give the array's type, order and shape");

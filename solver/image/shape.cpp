@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
+#include <ranges>
 
 #include "comm/world.hpp"
 
@@ -27,7 +27,7 @@ std::vector<int> image_shape(const Extents& extents) {
   while (kept.size() > 2 && kept.front() == 1) kept.erase(kept.begin());
   while (kept.size() > 2 && kept.back() == 1) kept.pop_back();
 
-  if (std::ranges::count(kept, 0) > 0) throw fault("which is empty");
+  if (std::ranges::contains(kept, 0)) throw fault("which is empty");
   if (kept.size() < 2) throw fault("but an image has two or three axes. Reshape it to [z, y, x] or [y, x]");
   if (kept.size() > 3) throw fault("but an image has two or three axes. Save one channel of one time frame");
   if (std::ranges::max(kept) > max_length || kept.rbegin()[0] * kept.rbegin()[1] > max_page_size ||
@@ -38,11 +38,9 @@ std::vector<int> image_shape(const Extents& extents) {
 }
 
 Index plane_size(const std::vector<int>& shape) {
-  return std::accumulate(shape.begin() + 1, shape.end(), Index{1}, std::multiplies());
+  return std::ranges::fold_left(shape | std::views::drop(1), Index{1}, std::multiplies());
 }
 
-double product(const Extents& extents) {
-  return std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies());
-}
+double product(const Extents& extents) { return std::ranges::fold_left(extents, 1.0, std::multiplies()); }
 
 }  // namespace halocline

@@ -51,7 +51,7 @@ StatedStack from_tifffile(Extents extents, Index page_size, bool lacks_directori
 
 StatedStack parse_description(std::string_view description, Index page_size) {
   if (description.starts_with("ImageJ=")) return from_imagej(description);
-  if (description.find("<OME ") != std::string_view::npos) return from_ome(description);
+  if (description.contains("<OME ")) return from_ome(description);
   const auto json = nlohmann::json::parse(description, nullptr, false);
   const auto shape = json.find("shape");
   const auto is_length = [](const nlohmann::json& value) { return value.is_number_unsigned(); };

@@ -63,8 +63,8 @@ FolderLock::Attempt FolderLock::try_lock() {
     return errno == EWOULDBLOCK ? Attempt::held_by_another : Attempt::no_locks;
   }
   // The last holder may have removed the file since it was opened.
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   const bool is_current =
       fstat(file_.get(), &opened) == 0 && stat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
   return is_current ? Attempt::locked : Attempt::held_by_another;

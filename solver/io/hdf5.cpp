@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
-#include <numeric>
 
 namespace halocline {
 
@@ -31,7 +31,7 @@ Hdf5File::Selection Hdf5File::select(Shape shape, Range planes, std::size_t coun
   Shape start(shape.size());
   start.at(axis) = planes.begin;
   shape.at(axis) = planes.size();
-  if (std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies()) != count) {
+  if (std::ranges::fold_left(shape, hsize_t{1}, std::multiplies()) != count) {
     throw Hdf5Error(path_.string() + ": a dataset does not have the shape of its grid");
   }
   check(H5Sselect_hyperslab(in_file.get(), H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr),

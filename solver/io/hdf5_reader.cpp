@@ -1,6 +1,7 @@
 #include "solver/io/hdf5_reader.hpp"
 
-#include <numeric>
+#include <algorithm>
+#include <ranges>
 
 namespace halocline {
 namespace {
@@ -93,7 +94,7 @@ Digest Hdf5Reader::digest(const std::string& name, int part, int parts) const {
   if (extents.size() < 2) return {part == 0 ? checksum_of(read_whole(name)) : 0};
   const bool is_single = bytes_per_value(name) == sizeof(float);
   const Index plane_bytes =
-      std::accumulate(extents.begin() + 1, extents.end(), Index{is_single ? 4 : 8}, std::multiplies());
+      std::ranges::fold_left(extents | std::views::drop(1), Index{is_single ? 4 : 8}, std::multiplies());
   Digest digest;
   std::vector<std::byte> bytes;
   for (const Range piece : pieces_of(share_of(static_cast<int>(extents[0]), part, parts), plane_bytes)) {
@@ -111,8 +112,7 @@ Hdf5Id Hdf5Reader::type_of(const std::string& name) const {
 std::vector<std::byte> Hdf5Reader::read_whole(const std::string& name) const {
   const Hdf5Id type = type_of(name);
   const Shape extents = shape(name);
-  std::vector<std::byte> bytes(
-      std::accumulate(extents.begin(), extents.end(), H5Tget_size(type.get()), std::multiplies()));
+  std::vector<std::byte> bytes(std::ranges::fold_left(extents, H5Tget_size(type.get()), std::multiplies()));
   check(H5Dread(open_dataset(name).get(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), "read " + name);
   return bytes;
 }

@@ -38,7 +38,7 @@ History::History(Path path, Index last_kept_step, const Results& sample) : path_
   if (!lines.empty()) columns_ = split(lines.front(), ',');
   std::string padding;
   for (const auto& [name, value] : sample) {
-    if (std::ranges::count(columns_, name) > 0) continue;
+    if (std::ranges::contains(columns_, name)) continue;
     columns_.push_back(name);
     padding += ',';
   }

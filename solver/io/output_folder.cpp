@@ -66,7 +66,7 @@ bool OutputFolder::has_run() const {
 
 std::optional<std::string> OutputFolder::earlier_case() const {
   std::optional<std::string> text = read_file(case_file());
-  const bool is_foreign = text ? text->find(case_heading) == std::string::npos : !has_run();
+  const bool is_foreign = text ? !text->contains(case_heading) : !has_run();
   for (const Path& path : {case_file(), grid_file(), statistics_file(), index_file(fields)}) {
     if (!is_foreign || !fs::exists(path)) continue;
     throw BadInput(

@@ -20,7 +20,7 @@ std::string to_text(const Json& json, int indent) {
 Json distinct(const std::vector<std::string>& names) {
   Json list = Json::array();
   for (const std::string& name : names) {
-    if (!name.empty() && std::find(list.begin(), list.end(), name) == list.end()) list.push_back(name);
+    if (!name.empty() && !std::ranges::contains(list, Json(name))) list.push_back(name);
   }
   return list;
 }

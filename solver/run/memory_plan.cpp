@@ -49,7 +49,7 @@ MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo
   if (!setup.solid) {
     const FlowMemory flow(setup, ranks - 1, ranks);         // the last slab is among the thickest
     std::vector<Index> with_statistics = flow.state_bytes;  // whose own file is written with each checkpoint
-    std::ranges::copy(flow.statistics_bytes, std::back_inserter(with_statistics));
+    with_statistics.append_range(flow.statistics_bytes);
     make_room(flow.snapshot_bytes, with_statistics);
   } else if (!setup.time.is_absent) {  // a steady solve is over sooner than a buffer is ready
     const Slab thickest = setup.grid.slab(ranks - 1, ranks);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "solver/io/checkpoint.hpp"
 #include "solver/io/summary.hpp"
@@ -162,14 +163,14 @@ class OriginFinder {
     std::vector<Path> damaged;
     std::string skipped;
     const std::map<Index, Path> files = folder_.files(checkpoints);
-    for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    for (const Path& file : files | std::views::values | std::views::reverse) {
       try {
-        Origin origin = go_on_from(file->second, true);
+        Origin origin = go_on_from(file, true);
         origin.kept.damaged = damaged;
         origin.notes = skipped + origin.notes;
         return origin;
       } catch (const DamagedCheckpoint& damage) {
-        damaged.push_back(file->second);
+        damaged.push_back(file);
         skipped += fmt::format("Skipping what is {}\n", damage.what());
       }
     }

@@ -85,7 +85,7 @@ class Run {
       throw;
     }
     summary_.results = recorder.results();
-    std::ranges::copy(model.conclusions(), std::back_inserter(summary_.results));
+    summary_.results.append_range(model.conclusions());
     conclude(recorder, "");
     say(world_, "{}", describe_end(case_, summary_, folder_.root()));
   }
@@ -148,7 +148,7 @@ class Run {
   void conclude(Recorder& recorder, const char* failure) {
     recorder.wait();
     summary_.failure = failure;
-    summary_.phase_seconds.insert(recorder.seconds().begin(), recorder.seconds().end());
+    summary_.phase_seconds.insert_range(recorder.seconds());
     for (auto& [phase, seconds] : summary_.step_seconds) {
       seconds /= world_.size();
       world_.sum({&seconds, 1});

@@ -85,7 +85,7 @@ class RandomCase {
   template <class Component>
   std::string vector(Component component) {
     std::vector<std::string> parts(axes_.size());
-    for (int d = 0; std::string & part : parts) part = component(d++);
+    for (int d = 0; std::string& part : parts) part = component(d++);
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
   void add(const std::string& key, const std::string& value) { text += key + " = " + value + "\n"; }

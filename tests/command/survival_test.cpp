@@ -44,7 +44,7 @@ TEST_P(Survival, KillsAtRandomMomentsLoseNothingThatWasSaved) {
         fmt::format("sleep 0.{:03}; kill -KILL $(cat pid.{})", random() % 1000, "01*"[random() % 3]);
     const Outcome outcome = interfere(arguments + "--output out", 2, condition, action);
     // A busy GPU is slow to let a killed rank go, and the other may be the first to end the job.
-    const bool was_noticed = outcome.status == 1 && outcome.err.find("NCCL could not") != std::string::npos;
+    const bool was_noticed = outcome.status == 1 && outcome.err.contains("NCCL could not");
     if (was_noticed) fmt::print("kill {}: {}", kill, outcome.err.substr(0, outcome.err.find('\n') + 1));
     ASSERT_TRUE(outcome.status == 137 || was_noticed) << outcome.status << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, Not(HasSubstr("Skipping")));

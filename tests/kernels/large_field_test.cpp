@@ -16,7 +16,7 @@ INSTANTIATE_TEST_SUITE_P(, LargeField, testing::Values("gpu"), [](const auto& te
 Axis unit_cells(int cells) {
   Axis axis;
   axis.faces.resize(cells + 1);
-  std::iota(axis.faces.begin(), axis.faces.end(), 0);
+  std::ranges::iota(axis.faces, 0);
   return axis;
 }
 

@@ -149,11 +149,8 @@ TEST_P(OpenFlow, WaveOfTemperatureLeavesThroughEachFace) {
 }
 
 TEST_P(OpenFlow, InflowThatStartsLaterWithNoExitStopsTheRun) {
-  EXPECT_THAT(
-      [&] {
-        run(channel, {"time={steps=100, dt=0.001}", "boundary.x_min.velocity=['t > 0.0505', 0]"});
-      },
-      ThrowsMessage<BadInput>(HasSubstr("net inflow of 1 at t = 0.05 that has nowhere to leave")));
+  EXPECT_THAT([&] { run(channel, {"time={steps=100, dt=0.001}", "boundary.x_min.velocity=['t > 0.0505', 0]"}); },
+              ThrowsMessage<BadInput>(HasSubstr("net inflow of 1 at t = 0.05 that has nowhere to leave")));
 }
 
 TEST(Fluxes, ThoseThatDoNotBalanceAreRefused) {

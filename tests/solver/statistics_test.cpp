@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <complex>
 #include <cstring>
 #include <numbers>
-#include <numeric>
 
 #include "solver/io/field_files.hpp"
 #include "solver/io/hdf5_reader.hpp"
@@ -48,7 +48,7 @@ class Averages : public ModelTest {
 
   Values read(const std::string& name) const {
     const auto shape = Hdf5Reader(path).shape(name);
-    Values values(std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies()));
+    Values values(std::ranges::fold_left(shape, hsize_t{1}, std::multiplies()));
     const Hdf5Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
     EXPECT_GE(H5LTread_dataset_double(file.get(), name.c_str(), values.data()), 0);
     return values;
@@ -140,7 +140,7 @@ std::string stirred(const std::string& cells, const std::string& periodic, bool 
                                  cells, is_3d ? ", 1.5" : "");
   if (is_heated) text += "fluid.diffusivity = 0.03\ninitial.temperature = '3 + sin(3*x)*cos(2*y)'\n";
   for (const char axis : std::string(is_3d ? "xyz" : "xy")) {
-    const bool is_periodic = periodic.find(axis) != std::string::npos;
+    const bool is_periodic = periodic.contains(axis);
     text +=
         is_periodic ? fmt::format("boundary.{} = 'periodic'\n", axis) : fmt::format("grid.stretch.{} = 1.1\n", axis);
   }

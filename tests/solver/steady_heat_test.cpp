@@ -168,7 +168,7 @@ TEST_P(SteadyConduction, MultigridTakesPrimeSizesFlatCellsAndHighContrast) {
   for (const Settings& grid : grids) {
     for (const char* contrast : {"constants.k=2e6", "constants.k=2e-6", "constants.k=0"}) {
       Settings settings{"grid={cells=[23,19,29], size=['a','b','c']}", grains, "boundary.through=z"};
-      settings.insert(settings.end(), grid.begin(), grid.end());
+      settings.append_range(grid);
       settings.emplace_back(contrast);
       const auto results = solve(block, settings).results;
       EXPECT_NEAR(results.at("heat_flux.z_min") / results.at("heat_flux.z_max"), -1, 1e-6);

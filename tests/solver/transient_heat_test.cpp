@@ -35,7 +35,7 @@ class TransientConduction : public ModelTest {
       for (const int steps : batches) model->advance(steps);
       std::vector<std::byte> bytes;
       model->snapshot({}).front().values.for_each_piece(
-          [&](const StoredPlanes& piece) { bytes.insert(bytes.end(), piece.bytes.begin(), piece.bytes.end()); });
+          [&](const StoredPlanes& piece) { bytes.append_range(piece.bytes); });
       return std::pair{bytes, model->results()};
     });
   }
@@ -74,7 +74,7 @@ TEST_P(TransientConduction, GroupingStepsIntoPassesChangesNoBit) {
     for (const Settings& box : group) {
       for (const char* precision : {"precision=double", "precision=single"}) {
         Settings settings{precision, "material.source=7", "time.steps=14"};
-        settings.insert(settings.end(), box.begin(), box.end());
+        settings.append_range(box);
         EXPECT_TRUE(after(settings, std::vector(14, 1)) == after(settings, {4, 5, 3, 2})) << box[0] << precision;
       }
     }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <bit>
 #include <fstream>
-#include <numeric>
 #include <sstream>
 
 #include "solver/io/hdf5_reader.hpp"
@@ -60,7 +60,7 @@ void CommandTest::expect_refused(const std::string& arguments, const std::string
   EXPECT_TRUE(tree("out") == before) << arguments;
 }
 
-bool CommandTest::has_gpu() const { return halocline("devices").out.find("Device: gpu") != std::string::npos; }
+bool CommandTest::has_gpu() const { return halocline("devices").out.contains("Device: gpu"); }
 
 void CommandTest::write(const Path& file, const std::string& text) const { std::ofstream(folder / file) << text; }
 
@@ -86,7 +86,7 @@ std::vector<std::string> CommandTest::examples(const std::string& cells_in_2d, c
   for (const std::string& name : names_in("inputs")) {
     if (!name.ends_with(".toml")) continue;
     const std::string description = halocline("check inputs/" + name).out;
-    const auto has = [&](const char* text) { return description.find(text) != std::string::npos; };
+    const auto has = [&](const char* text) { return description.contains(text); };
     std::string& arguments = all.emplace_back("inputs/" + name);
     if (!has("conduction in")) {
       arguments += fmt::format(" --set grid.cells=[{}]", has("z_min") ? cells_in_3d : cells_in_2d);
@@ -118,7 +118,7 @@ std::map<std::string, std::vector<double>> CommandTest::history(const Path& outp
 std::vector<double> CommandTest::dataset(const Path& file, const std::string& name) const {
   const Hdf5Reader reader(folder / file);
   const std::vector<hsize_t> shape = reader.shape(name);
-  std::vector<double> values(std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies()));
+  std::vector<double> values(std::ranges::fold_left(shape, hsize_t{1}, std::multiplies()));
   reader.read(name, {0, static_cast<int>(shape.front())}, values);
   return values;
 }

@@ -12,7 +12,7 @@ def test_the_tools_run_from_the_build_and_from_a_moved_prefix_without_the_checko
     source, build = tmp_path / "source", tmp_path / "build"
     shutil.copytree(root / "jobs", source / "jobs")
     (source / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(Jobs NONE)\ninclude(GNUInstallDirs)\nadd_subdirectory(jobs)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(Jobs NONE)\ninclude(GNUInstallDirs)\nadd_subdirectory(jobs)\n"
     )
     run("cmake", "-S", source, "-B", build)
     for tool in TOOLS:

@@ -139,7 +139,7 @@ TEST_P(Resolved, TaylorGreenFollowsTheSpectralSolution) {
   const Outcome outcome = halocline(
       "run inputs/taylor_green.toml --device gpu --set grid.cells=[512,512,512] --set output.fields=false "
       "--set output.checkpoint=false");
-  if (outcome.err.find("of memory per rank") != std::string::npos) GTEST_SKIP() << outcome.err;
+  if (outcome.err.contains("of memory per rank")) GTEST_SKIP() << outcome.err;
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 
   const auto columns = history("taylor_green.out");
