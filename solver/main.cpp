@@ -17,7 +17,7 @@ namespace {
     if (const auto error = std::current_exception()) std::rethrow_exception(error);
   } catch (const std::exception& error) {
     end_job(error.what());
-  } catch (...) {
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it gets the message below
   }
   end_job("a library failed without saying why");
 }

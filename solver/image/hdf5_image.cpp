@@ -99,7 +99,7 @@ class Hdf5Image : public Image, private Hdf5Reader {
       slots *= std::bit_ceil(count);  // as HDF5 does when it hashes a chunk's position
       bytes *= count * chunk[axis];
     }
-    check(H5Pset_chunk_cache(access.get(), std::min(slots, max_slots), std::min(bytes, max_cache_bytes), 1),
+    check(H5Pset_chunk_cache(access.get(), std::min(slots, max_slots), std::min(bytes, max_cache_bytes), 1.0),
           "set the size of its cache");
     return access;
   }

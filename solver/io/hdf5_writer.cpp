@@ -61,7 +61,7 @@ bool Hdf5Writer::field(const std::string& name, const std::vector<Scale>& scales
   // A slab is one run of bytes in the file, so each rank writes on its own, in as many pieces as it likes.
   Digest digest;
   values.for_each_piece([&](const StoredPlanes& piece) {
-    const auto meanwhile = std::async(std::launch::async, [&] { digest.add(piece); });
+    [[maybe_unused]] const auto meanwhile = std::async(std::launch::async, [&] { digest.add(piece); });
     const Selection part = select(extents, piece.planes, piece.bytes.size() / H5Tget_size(type));
     check(H5Dwrite(dataset.get(), type, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT, piece.bytes.data()),
           "write " + name);

@@ -52,6 +52,7 @@ class RunningMeans {
 
   std::vector<Field> fields() const {
     std::vector<Field> all;
+    all.reserve(arrays_.size());
     for (const auto& [axis, array] : arrays_) {
       all.push_back({.name = array.layout.name, .values = array.values.stored(0), .scales = array.layout.scales});
     }
