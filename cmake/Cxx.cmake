@@ -1,6 +1,6 @@
 set(oldest_gcc 16)
-# nvcc accepts no GCC after 15, and a conda environment holds one GCC for both.
-if(HALOCLINE_CUDA)
+# nvcc accepts no GCC after 15, and a conda environment holds one GCC for both, even in a build for CPUs alone.
+if(HALOCLINE_CUDA OR cuda_by_default)
   set(oldest_gcc 15)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
