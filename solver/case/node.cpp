@@ -39,8 +39,6 @@ std::string brief(const toml::node& value) {
   return text.size() <= most ? text : text.substr(0, most) + "...";
 }
 
-bool has(const Node::Names& names, const std::string& name) { return std::ranges::contains(names, name); }
-
 }  // namespace
 
 void Node::fail(const std::string& problem) const {
@@ -76,7 +74,7 @@ const Node& Node::with_keys(const Names& known) const {
   if (!is_table()) must_be(fmt::format("a table with the keys {}", fmt::join(known, ", ")));
   for (auto&& [key, value] : table()) {
     const std::string name(key.str());
-    if (has(known, name)) continue;
+    if (std::ranges::contains(known, name)) continue;
     const auto distance = [&](const std::string& other) { return edit_distance(lower_case(name), other); };
     child(name, value)
         .fail(fmt::format("is an unknown key. Did you mean '{}'? The keys allowed here are {}",

@@ -40,9 +40,8 @@ RawArray parse_header(std::string header, std::uint64_t offset) {
   if (header.contains("'descr':[")) throw BadInput("holds records. Save the field with the labels");
   const auto code = text_between(header, "'descr':'", '\'');
   const auto extents = text_between(header, "'shape':(", ')');
-  const auto states = [&](const char* entry) { return header.contains(entry); };
-  const bool is_fortran_order = states("'fortran_order':True");
-  if (!code || !extents || is_fortran_order == states("'fortran_order':False")) {
+  const bool is_fortran_order = header.contains("'fortran_order':True");
+  if (!code || !extents || is_fortran_order == header.contains("'fortran_order':False")) {
     throw BadInput("is damaged: its header does not give the array's type, order and shape");
   }
   const SampleType type = sample_type(*code);
