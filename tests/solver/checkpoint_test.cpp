@@ -1,6 +1,6 @@
 #include "solver/io/checkpoint.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <fstream>
