@@ -3,8 +3,9 @@
 import json
 
 import pytest
+from matplotlib.figure import Figure
 
-from halocline_tools.scaling import slurm
+from halocline_tools.scaling import figure, slurm
 from halocline_tools.scaling.case import Case
 from halocline_tools.scaling.comparison import compare
 from halocline_tools.scaling.points import survey, why_failed
@@ -88,6 +89,21 @@ def test_damaged_summary_fails_its_point_alone(tmp_path):
     write_point(tmp_path, 2, [1])
     (tmp_path / "ranks-1/repeat-0.json").write_text("{")
     assert [row["status"] for row in rows(tmp_path, "strong", [1, 2])] == ["failed", "finished"]
+
+
+@pytest.mark.parametrize("shared_gpus", [False, True])
+def test_bars_have_the_colours_of_the_legend(tmp_path, shared_gpus):
+    write_point(tmp_path, 2, [1], shared_gpus=shared_gpus)
+    study = Study(tmp_path, CASE, Method("strong", "local"), [2])
+    points = survey(study)
+    axes = Figure().add_subplot()
+    figure.draw_split(axes, points, compare(study, points))
+    bars, keys = (
+        [(patch.get_facecolor(), patch.get_hatch()) for patch in holder]
+        for holder in (axes.patches, axes.get_legend().get_patches())
+    )
+    assert bars == keys
+    assert any(hatch for _, hatch in bars) == shared_gpus
 
 
 def test_time_limit_is_named_before_the_errors_that_follow_it(tmp_path):

@@ -82,10 +82,9 @@ def draw_split(axes: Axes, points: list[Point], results: list[Result]) -> None:
     for result in results:
         shares = np.array([result.timing.shares[part] for part in PARTS])
         place = places[result.ranks]
-        colours = list(PART_COLOURS.values())
-        axes.bar(place, shares, 0.7, shares.cumsum() - shares, color=colours, alpha=0.5 if result.flaws else 1)
+        axes.bar(place, shares, 0.7, shares.cumsum() - shares, color=list(PART_COLOURS.values()))
         if result.flaws:
-            axes.bar(place, 1, 0.7, fill=False, hatch=HATCH, edgecolor=GREY, linewidth=0)
+            axes.bar(place, 1, 0.7, fill=False, hatch=HATCH, edgecolor="black", linewidth=0)
     for point in points:
         if not point.timing:
             axes.text(places[point.ranks], 0.5, point.status, rotation=90, ha="center", va="center", color=GREY)
@@ -94,7 +93,7 @@ def draw_split(axes: Axes, points: list[Point], results: list[Result]) -> None:
     axes.tick_params(top=False, bottom=False)
     keys = [Patch(color=colour, label=part.replace("_", " ")) for part, colour in PART_COLOURS.items()]
     if any(result.flaws for result in results):
-        keys.append(Patch(fill=False, hatch=HATCH, edgecolor=GREY, linewidth=0, label=NO_MEASURE))
+        keys.append(Patch(fill=False, hatch=HATCH, edgecolor="black", linewidth=0, label=NO_MEASURE))
     axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handlelength=1, columnspacing=0.9)
 
 
