@@ -1,5 +1,6 @@
 """halocline-plot on runs of the solver: planes, lines, history and spectra."""
 
+import itertools
 import json
 import shutil
 import tracemalloc
@@ -13,7 +14,7 @@ from halocline_tools.plotting.drawing import draw
 from halocline_tools.plotting.frames import frame_sheets
 from halocline_tools.plotting.planes import Plane
 from halocline_tools.plotting.run import Run
-from halocline_tools.plotting.sheets import Sheet
+from halocline_tools.plotting.sheets import Chart, Curve, Image, Sheet
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +94,30 @@ def test_every_cell_of_a_stretched_grid_is_painted_at_its_coordinates(plotted, c
     centres = np.meshgrid(*(read(cavity / "fields/00000020.h5", axis) for axis in "xy"))
     column, row = axes.transData.transform(np.reshape(centres, (2, -1)).T).astype(int).T
     np.testing.assert_allclose(pixels[row, column], axes.images[0].to_rgba(image.values.ravel(), bytes=True), atol=1)
+
+
+def labels_along_x(panel):
+    figure = draw(Sheet("", "", [panel]))
+    figure.draw_without_rendering()
+    low, high = figure.axes[0].get_xlim()
+    return [label for label in figure.axes[0].get_xticklabels() if low <= label.get_position()[0] <= high]
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (-0.015, 0.015), (0, 0.0175), (1000, 1000.7), (-1750, 1750)])
+@pytest.mark.parametrize("height", [None, 0.1, 1, 3])
+def test_numbers_along_an_axis_stand_apart(low, high, height):
+    x = np.linspace(low, high, 9)
+    panel = Chart("T", "x", "T", {}, [Curve("", x, 25 + np.linspace(0, 0.002, 9))])
+    if height:
+        panel = Image("T", {"x": x, "y": height * (x - low)}, np.eye(8), (0, 1))
+    boxes = [label.get_window_extent() for label in labels_along_x(panel)]
+    assert len(boxes) >= 2
+    assert min(right.x0 - left.x1 for left, right in itertools.pairwise(boxes)) > 0.25 * boxes[0].height
+
+
+def test_iterations_are_whole_numbers(plotted, solve):
+    history = plotted(solve("nafems_t4"))["history"]
+    assert [label.get_position()[0] for label in labels_along_x(history["residual"])] == [0, 1]
 
 
 def test_planes_are_cut_where_asked(plotted, vortex):

@@ -6,6 +6,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
 from halocline_tools.plotting.sheets import Chart, Overlay
+from halocline_tools.plotting.ticks import RoomyTicks
 from halocline_tools.style import COLOURS
 
 DASHES = ("--", ":", "-.")
@@ -72,6 +73,8 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     if chart.log_x:
         axes.set_xscale("log")
         axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
+    else:
+        axes.xaxis.set_major_locator(RoomyTicks(axes, chart.whole_x))
     if chart.log_y:
         axes.set_yscale("log")
     lines = draw_curves(axes, chart) + draw_overlays(axes, chart)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from halocline_tools.plotting.sheets import Image
+from halocline_tools.plotting.ticks import RoomyTicks
 from halocline_tools.plotting.variables import symbol
 
 # A box more slender than this is widened, to show its inside.
@@ -39,6 +40,7 @@ def draw_image(axes: Axes, image: Image) -> None:
     picture = axes.pcolorfast(x, y, values, cmap=colour_map, norm=Normalize(low, high))
     shape = height_over_width(image)
     axes.set(xlabel=f"${x_name}$", box_aspect=shape)
+    axes.xaxis.set_major_locator(RoomyTicks(axes))
     axes.set_ylabel(f"${y_name}$", rotation=0, va="center", labelpad=8)
     axes.set_title(symbol(image.name), fontsize="large")
     axes.tick_params(direction="out", top=False, right=False)

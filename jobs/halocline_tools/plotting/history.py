@@ -59,7 +59,8 @@ def history_sheets(path: Path) -> list[Sheet[Chart]]:
         if name in LOGARITHMIC:
             known &= values > 0
         if known.any():
-            chart = Chart(name, x_label, y_label, named(*x_names), [], log_y=name in LOGARITHMIC, span=(x[0], x[-1]))
+            chart = Chart(name, x_label, y_label, named(*x_names), [], span=(x[0], x[-1]))
+            chart.log_y, chart.whole_x = name in LOGARITHMIC, is_steady
             names = named(column, *OTHER_NAMES.get(name, ()))
             # Opposite faces often have the same values, and one would hide the other.
             curve = Curve(label, x, np.where(known, values, np.nan), names, dashed="_max" in column)

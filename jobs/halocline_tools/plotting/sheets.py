@@ -45,6 +45,7 @@ class Chart:
     curves: list[Curve]
     log_x: bool = False
     log_y: bool = False
+    whole_x: bool = False
     # What the horizontal axis shows even where no curve has a value.
     span: Sequence[float] = ()
     title: str = ""
