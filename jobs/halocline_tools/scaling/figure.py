@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +19,7 @@ from halocline_tools.style import COLOURS, new_figure, save
 
 PART_COLOURS = dict(zip(PARTS, (COLOURS[n] for n in (0, 5, 2, 1, 3)), strict=True))
 GREY = "0.45"
-HATCH = "////"
+HATCHED: dict[str, Any] = {"fill": False, "hatch": "////", "edgecolor": "black", "linewidth": 0}
 
 
 def draw(study: Study, points: list[Point], results: list[Result], path: Path) -> None:
@@ -84,7 +85,7 @@ def draw_split(axes: Axes, points: list[Point], results: list[Result]) -> None:
         place = places[result.ranks]
         axes.bar(place, shares, 0.7, shares.cumsum() - shares, color=list(PART_COLOURS.values()))
         if result.flaws:
-            axes.bar(place, 1, 0.7, fill=False, hatch=HATCH, edgecolor="black", linewidth=0)
+            axes.bar(place, 1, 0.7, **HATCHED)
     for point in points:
         if not point.timing:
             axes.text(places[point.ranks], 0.5, point.status, rotation=90, ha="center", va="center", color=GREY)
@@ -93,7 +94,7 @@ def draw_split(axes: Axes, points: list[Point], results: list[Result]) -> None:
     axes.tick_params(top=False, bottom=False)
     keys = [Patch(color=colour, label=part.replace("_", " ")) for part, colour in PART_COLOURS.items()]
     if any(result.flaws for result in results):
-        keys.append(Patch(fill=False, hatch=HATCH, edgecolor="black", linewidth=0, label=NO_MEASURE))
+        keys.append(Patch(label=NO_MEASURE, **HATCHED))
     axes.legend(handles=keys, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handlelength=1, columnspacing=0.9)
 
 
