@@ -4,15 +4,17 @@ import itertools
 import json
 import shutil
 import tracemalloc
+from dataclasses import replace
 
 import h5py
+import matplotlib.image
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from halocline_tools.plotting.drawing import draw
-from halocline_tools.plotting.frames import frame_sheets
+from halocline_tools.plotting.frames import films
 from halocline_tools.plotting.planes import Plane
+from halocline_tools.plotting.projector import Projector
 from halocline_tools.plotting.run import Run
 from halocline_tools.plotting.sheets import Chart, Curve, Image, Sheet
 
@@ -51,10 +53,16 @@ def pictures(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*.*")}
 
 
+def painted(canvas):
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())
+
+
 def test_draws_what_a_run_holds_and_lists_it(run, cavity):
     listed = run("halocline-plot", cavity).stdout.split()
     assert pictures(cavity / "plots") == {"history.png", "profiles.png", "slices_line.png", "fields.png"}
     assert sorted(listed) == sorted(map(str, (cavity / "plots").iterdir()))
+    assert matplotlib.image.imread(cavity / "plots/fields.png").std() > 0.1
 
 
 def test_options_choose_step_plane_frames_and_files(run, vortex, tmp_path):
@@ -87,20 +95,15 @@ def test_shows_the_chosen_variables_of_the_newest_or_the_given_step(plotted, cav
 
 def test_every_cell_of_a_stretched_grid_is_painted_at_its_coordinates(plotted, cavity):
     image = plotted(cavity)["fields"]["u"]
-    figure = draw(Sheet("", "", [image]))
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    pixels, axes = np.asarray(canvas.buffer_rgba())[::-1], figure.axes[0]
+    canvas = draw(Sheet("", "", [image]))
+    pixels, axes = painted(canvas)[::-1], canvas.figure.axes[0]
     centres = np.meshgrid(*(read(cavity / "fields/00000020.h5", axis) for axis in "xy"))
     column, row = axes.transData.transform(np.reshape(centres, (2, -1)).T).astype(int).T
     np.testing.assert_allclose(pixels[row, column], axes.images[0].to_rgba(image.values.ravel(), bytes=True), atol=1)
 
 
 def labels_along_x(panel):
-    figure = draw(Sheet("", "", [panel]))
-    figure.draw_without_rendering()
-    low, high = figure.axes[0].get_xlim()
-    return [label for label in figure.axes[0].get_xticklabels() if low <= label.get_position()[0] <= high]
+    return draw(Sheet("", "", [panel])).figure.axes[0].get_xticklabels()
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 1), (-0.015, 0.015), (0, 0.0175), (1000, 1000.7), (-1750, 1750)])
@@ -109,10 +112,35 @@ def test_numbers_along_an_axis_stand_apart(low, high, height):
     x = np.linspace(low, high, 9)
     panel = Chart("T", "x", "T", {}, [Curve("", x, 25 + np.linspace(0, 0.002, 9))])
     if height:
-        panel = Image("T", {"x": x, "y": height * (x - low)}, np.eye(8), (0, 1))
+        panel = Image("T", {"x": x, "y": height * (x - low)}, np.eye(8), (0, 1), (0, 1))
     boxes = [label.get_window_extent() for label in labels_along_x(panel)]
     assert len(boxes) >= 2
     assert min(right.x0 - left.x1 for left, right in itertools.pairwise(boxes)) > 0.25 * boxes[0].height
+
+
+@pytest.mark.parametrize("title", ["", "A title that is wider than the panels below it " * 4])
+def test_labels_of_any_width_stay_apart_and_in_the_picture(title):
+    x = np.linspace(0, 1e-5, 9)
+    charts = [Chart("T", "x", "T", {}, [Curve("", x, y)]) for y in (x, -1000 - 300 * x, 1e9 * x)]
+    canvas = draw(Sheet("", title, charts, columns=2))
+    pixels = painted(canvas)
+    assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
+    boxes = [part.get_tightbbox() for part in (*canvas.figure.axes, *canvas.figure.texts)]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert canvas.figure.axes[0].yaxis.get_offset_text().get_text() == "$\\times 10^{\N{MINUS SIGN}5}$"
+
+
+def test_a_long_curve_keeps_its_ends_its_spikes_and_its_gaps():
+    x = np.arange(100_000.0)
+    y = np.where((x > 60_000) & (x < 70_000), np.nan, -x)
+    y[[12_345, 80_001]] = 7, -1e6
+    (line,) = draw(Sheet("", "", [Chart("", "", "", {}, [Curve("", x, y)])])).figure.axes[0].lines
+    points = line.get_xydata()
+    assert len(points) < 3000
+    np.testing.assert_array_equal(points[[0, -1]], [[0, 0], [99_999, -99_999]])
+    extremes = points[[np.nanargmax(points[:, 1]), np.nanargmin(points[:, 1])]]
+    np.testing.assert_allclose(extremes, [[12_345, 7], [80_001, -1e6]], atol=80)
+    np.testing.assert_allclose(points[np.isnan(points[:, 1]), 0][[0, -1]], [60_000, 70_000], atol=80)
 
 
 def test_iterations_are_whole_numbers(plotted, solve):
@@ -135,12 +163,19 @@ def test_a_centre_line_is_interpolated_to_the_middle(plotted, cavity):
     np.testing.assert_allclose(plotted(cavity)["profiles"]["velocity_along_y"].curves[0].y, u[:, 7:9].mean(axis=1))
 
 
-def test_frames_share_the_widest_colour_scale(vortex):
+def test_frames_share_the_widest_colour_scale_and_look_as_if_drawn_alone(vortex):
     run = Run(vortex)
-    images = [sheet.panels[0] for sheet in frame_sheets(run, "low", run.slices["low"])]
-    assert len(images) == 3
-    assert images[2].values.max() < images[0].values.max()
-    assert {image.limits for image in images} == {(images[0].values.min(), images[0].values.max())}
+    (film,) = films(run, "low", run.slices["low"])
+    first, _, last = (frame.panels[0] for frame in film.frames)
+    assert last.values.max() < first.values.max()
+    assert film.setting.panels[0].limits == (first.values.min(), first.values.max())
+
+    projector = Projector(film.setting)
+    projector.show(film.frames[0])
+    frame = replace(film.setting, panels=[replace(last, limits=first.limits)])
+    projector.show(frame)
+    # The spines now cover the ends of the ticks, and not the other way round.
+    np.testing.assert_allclose(np.asarray(projector.canvas.buffer_rgba()).astype(int), painted(draw(frame)), atol=2)
 
 
 def test_spectra_are_those_of_the_statistics(plotted, vortex):
@@ -182,7 +217,7 @@ def test_a_killed_run_of_an_earlier_version_is_drawn(plotted, cavity, tmp_path):
     np.testing.assert_allclose(sheets["fields"]["u"].edges["x"], read(cavity / "grid.h5", "x_edges"), atol=0.006)
 
 
-def test_a_field_of_8_gib_is_drawn_from_a_few_planes(plotted, tmp_path, capsys):
+def test_a_field_of_8_gib_is_drawn_from_a_few_planes(plotted, tmp_path):
     (tmp_path / "fields").mkdir()
     with h5py.File(tmp_path / "fields/00000001.h5", "w") as file:
         file.attrs.update(step=1, time=1)
@@ -194,9 +229,23 @@ def test_a_field_of_8_gib_is_drawn_from_a_few_planes(plotted, tmp_path, capsys):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6
-    assert sheets.keys() == {"profiles", "fields_z", "fields_y"}
-    assert (sheets["fields_y"]["u"].values == 3).all()
-    assert "--plane x" in capsys.readouterr().err
+    assert sheets.keys() == {"profiles", "fields_z", "fields_y", "fields_x"}
+    assert (sheets["fields_x"]["u"].values == 3).all()
+
+
+def test_each_pixel_of_a_fine_stretched_grid_has_the_cell_under_it(plotted, tmp_path):
+    edges = {"x": np.linspace(0, 1, 701) ** 2, "y": np.linspace(0, 1, 901) ** 3}
+    (tmp_path / "fields").mkdir()
+    with h5py.File(tmp_path / "grid.h5", "w") as grid, h5py.File(tmp_path / "fields/00000001.h5", "w") as file:
+        file.attrs.update(step=1, time=1)
+        for axis, faces in edges.items():
+            grid[f"{axis}_edges"], file[axis] = faces, (faces[:-1] + faces[1:]) / 2
+        file["u"], file["v"] = np.meshgrid(np.arange(700), np.arange(900))
+    images = plotted(tmp_path)["fields"]
+    for axis, cells in ("x", images["u"].values[0].astype(int)), ("y", images["v"].values[:, 0].astype(int)):
+        pixels = np.convolve(images["u"].edges[axis], [0.5, 0.5], "valid")
+        assert len(pixels) < 700
+        assert (edges[axis][cells] <= pixels).all() and (pixels <= edges[axis][cells + 1]).all()
 
 
 @pytest.mark.parametrize(
@@ -218,3 +267,10 @@ def test_what_is_no_run_is_refused(run, tmp_path):
     assert "holds nothing to draw" in run("halocline-plot", tmp_path, status=2).stderr
     (tmp_path / "statistics.h5").write_text("damaged")
     assert f"cannot read {tmp_path}/statistics.h5" in run("halocline-plot", tmp_path, status=2).stderr
+
+
+def test_a_picture_that_cannot_be_written_is_one_message(run, cavity, tmp_path):
+    shutil.copy(cavity / "history.csv", tmp_path)
+    (tmp_path / "plots").touch()
+    error = run("halocline-plot", tmp_path, status=1).stderr
+    assert error == f"halocline-plot: error: [Errno 17] File exists: '{tmp_path}/plots'\n"

@@ -57,7 +57,7 @@ def test_t_beside_a_position_is_the_temperature(overlays, text):
 def test_several_references_are_drawn_and_named(plotted, cavity, tmp_path):
     (tmp_path / "paper.csv").write_text("t,dissipation\n0.1,7\n")
     chart = plotted(cavity, [cavity / "history.csv", tmp_path / "paper.csv"])["history"]["dissipation"]
-    (axes,) = draw(Sheet("", "", [chart])).axes
+    (axes,) = draw(Sheet("", "", [chart])).figure.axes
     own, other_run, paper = axes.lines
     np.testing.assert_array_equal(other_run.get_xydata(), own.get_xydata())
     np.testing.assert_array_equal(paper.get_xydata(), [[0.1, 7]])

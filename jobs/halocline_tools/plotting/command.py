@@ -2,17 +2,18 @@
 
 import argparse
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from halocline_tools.errors import InputError
 from halocline_tools.plotting.compare import compare
 from halocline_tools.plotting.contents import Contents
-from halocline_tools.plotting.drawing import write
-from halocline_tools.plotting.frames import frame_sheets
+from halocline_tools.plotting.frames import films
 from halocline_tools.plotting.planes import Plane
 from halocline_tools.plotting.run import Run
-from halocline_tools.plotting.sheets import Chart, Image, Sheet
+from halocline_tools.plotting.sheets import Chart, Film, Image, Sheet
+from halocline_tools.plotting.workers import for_each
+from halocline_tools.plotting.writing import Writer
 
 
 def plane(text: str) -> Plane:
@@ -48,10 +49,11 @@ def main() -> None:
     charts = contents.chart_sheets()
     compare([panel for sheet in charts for panel in sheet.panels], arguments.compare)
 
-    films = [frame_sheets(run, f"slices_{name}", series) for name, series in run.slices.items() if arguments.frames]
-    sheets: Iterable[Sheet[Chart | Image]] = itertools.chain(charts, contents.image_sheets(), *films)
-    sheet = None
-    for sheet in sheets:
-        write(sheet, arguments.output or run.folder / "plots", arguments.format, arguments.separate)
-    if sheet is None:
+    series = run.slices.items() if arguments.frames else []
+    items: Iterator[Sheet[Chart | Image] | Film] = itertools.chain(
+        charts, contents.image_sheets(), *(films(run, f"slices_{name}", files) for name, files in series)
+    )
+    if not (first := next(items, None)):
         raise InputError(f"{run.folder} holds nothing to draw: no history, snapshots, slices or statistics")
+    writer = Writer(arguments.output or run.folder / "plots", arguments.format, arguments.separate)
+    for_each(writer.write, itertools.chain([first], items))

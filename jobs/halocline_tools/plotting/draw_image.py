@@ -1,21 +1,13 @@
 """Draws a plane in the box's true coordinates."""
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
+from matplotlib.image import PcolorImage
 
 from halocline_tools.plotting.sheets import Image
-from halocline_tools.plotting.ticks import RoomyTicks
+from halocline_tools.plotting.ticks import fix_ticks, space_out_x_ticks
 from halocline_tools.plotting.variables import symbol
-
-# A box more slender than this is widened, to show its inside.
-MOST_SLENDER = 12
-
-
-def height_over_width(image: Image) -> float:
-    width, height = map(np.ptp, image.edges.values())
-    return float(np.clip(height / width, 1 / MOST_SLENDER, MOST_SLENDER))
 
 
 def colours(image: Image) -> tuple[str, float, float]:
@@ -31,23 +23,40 @@ def colours(image: Image) -> tuple[str, float, float]:
     return "viridis", low, high
 
 
+def show_values(axes: Axes, image: Image) -> None:
+    (picture,) = axes.images
+    assert isinstance(picture, PcolorImage)
+    x, y = image.edges.values()
+    picture.set_data(x, y, image.values)
+
+
+def draw_colour_bar(axes: Axes, image: Image, low: float, high: float) -> None:
+    thickness = (axes.bbox.height / axes.bbox.width) ** 0.6
+    bar_axes = axes.inset_axes((1 + 0.03 * thickness, 0, 0.04 * thickness, 1))
+    extend = ("neither", "min", "max", "both")[int(image.extremes[0] < low) + 2 * int(image.extremes[1] > high)]
+    axes.figure.colorbar(axes.images[0], cax=bar_axes, extend=extend)
+    bar_axes.tick_params(direction="out")
+    bar_axes.yaxis.set_offset_position("left")
+    bar_axes.set_title("", y=1)
+    fix_ticks(bar_axes.yaxis)
+
+
 def draw_image(axes: Axes, image: Image) -> None:
     (x_name, x), (y_name, y) = image.edges.items()
     name, low, high = colours(image)
     colour_map = matplotlib.colormaps[name].with_extremes(bad="0.75")
-    values = np.ma.masked_invalid(image.values)
     # pcolormesh would draw each of a million cells as a polygon.
-    picture = axes.pcolorfast(x, y, values, cmap=colour_map, norm=Normalize(low, high))
-    shape = height_over_width(image)
-    axes.set(xlabel=f"${x_name}$", box_aspect=shape)
-    axes.xaxis.set_major_locator(RoomyTicks(axes))
+    extent = x[0], x[-1], y[0], y[-1]
+    axes.add_image(PcolorImage(axes, x, y, image.values, cmap=colour_map, norm=Normalize(low, high), extent=extent))
+    axes.set(xlabel=f"${x_name}$", xlim=extent[:2], ylim=extent[2:])
     axes.set_ylabel(f"${y_name}$", rotation=0, va="center", labelpad=8)
-    axes.set_title(symbol(image.name), fontsize="large")
+    # On a narrow image, the axes' factors are in the way. Elsewhere the slow search for the title's height is spared.
+    is_narrow = axes.bbox.height > 2 * axes.bbox.width
+    axes.set_title(symbol(image.name), fontsize="large", y=None if is_narrow else 1)
     axes.tick_params(direction="out", top=False, right=False)
-
-    is_clipped = bool((image.values < low).any()), bool((image.values > high).any())
-    extend = ("neither", "min", "max", "both")[is_clipped[0] + 2 * is_clipped[1]]
-    bar_axes = axes.inset_axes((1 + 0.03 * shape**0.6, 0, 0.04 * shape**0.6, 1))
-    axes.figure.colorbar(picture, cax=bar_axes, extend=extend)
-    bar_axes.tick_params(direction="out")
-    bar_axes.yaxis.set_offset_position("left")
+    space_out_x_ticks(axes)
+    fix_ticks(axes.xaxis)
+    fix_ticks(axes.yaxis)
+    if is_narrow and axes.xaxis.get_major_formatter().get_offset():
+        axes.xaxis.labelpad = 16
+    draw_colour_bar(axes, image, low, high)

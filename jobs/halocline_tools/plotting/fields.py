@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import h5py
 import numpy as np
 
 from halocline_tools.errors import InputError
-from halocline_tools.plotting.sheets import Array
+from halocline_tools.plotting.sheets import Array, Indices
 from halocline_tools.plotting.variables import in_order
 
 SCALES = ("x", "y", "z", "kx", "ky", "kz")
@@ -52,12 +53,18 @@ class Fields:
         edges = self.edges[axis]
         return int(np.searchsorted(edges[1:-1], position - 1e-9 * np.ptp(edges)))
 
-    def read(self, name: str, cells: dict[str, int]) -> Array:
-        """The dataset at one cell of each axis given, and of each that has only one."""
+    def read(self, name: str, cells: Mapping[str, int | Indices]) -> Array:
+        """The dataset at the cells given, and at the only cell of each axis that has no more."""
         index = tuple(cells.get(axis, slice(None) if axis in self.axes else 0) for axis in self.centres)
         values = np.asarray(self.file[name][index], dtype=np.float64)
         # A steady solve leaves exactly 0 in insulators, which is not a temperature.
         return np.where(values == 0, np.nan, values) if self.is_steady else values
+
+    def read_plane(self, name: str, cells: dict[str, int], shown: dict[str, Indices]) -> Array:
+        """`shown` has the horizontal axis first. HDF5 selects by one list only, which must not repeat a cell."""
+        (_, columns), (vertical, rows) = shown.items()
+        distinct, repeated = np.unique(rows, return_inverse=True)
+        return self.read(name, {**cells, vertical: distinct})[np.ix_(repeated, columns)]
 
     def centre_line(self, name: str, along: str) -> Array:
         """Interpolated, because the middle of an even number of cells is a face."""

@@ -1,5 +1,7 @@
 """history.csv, with a chart for each kind of result."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +16,25 @@ LABELS = {"dt": "Time step", "max_divergence": "Largest divergence"}
 OTHER_NAMES = {"kinetic_energy": ("energy", "Ek"), "dissipation": ("epsilon",)}
 
 
+def whole_rows(lines: Iterable[str]) -> Iterator[str]:
+    """Fills the empty cells. A row without a line end is still being written."""
+    for line in lines:
+        if line.endswith("\n"):
+            yield line.replace(",,", ",nan,").replace(",,", ",nan,").replace(",\n", ",nan\n")
+
+
 def read_history(path: Path) -> dict[str, Array]:
-    # What follows the last line end is a row that is still being written.
-    lines = path.read_text("utf-8", errors="replace").split("\n")[:-1] if path.exists() else []
-    if len(lines) < 2:
+    if not path.exists():
         return {}
-    try:
-        rows = np.loadtxt(lines[1:], delimiter=",", ndmin=2, converters=lambda cell: float(cell or "nan"))
-        return dict(zip(lines[0].split(","), rows.T, strict=True))
-    except ValueError as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    with path.open(encoding="utf-8", errors="replace") as file:
+        names, rows = file.readline().rstrip("\n").split(","), whole_rows(file)
+        if not (first := next(rows, None)):
+            return {}
+        try:
+            table = np.loadtxt(itertools.chain([first], rows), delimiter=",", ndmin=2)
+            return dict(zip(names, np.ascontiguousarray(table.T), strict=True))
+        except ValueError as error:
+            raise InputError(f"cannot read {path}: {error}") from error
 
 
 def place(column: str) -> tuple[str, str, str]:

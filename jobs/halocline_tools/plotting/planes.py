@@ -1,7 +1,5 @@
 """Variables on planes."""
 
-import math
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,9 +8,9 @@ import numpy as np
 from halocline_tools.errors import InputError
 from halocline_tools.plotting.fields import Fields
 from halocline_tools.plotting.sheets import Array, Image, Sheet
+from halocline_tools.plotting.sizes import image_size
+from halocline_tools.plotting.thinning import cells_shown
 
-# A plane normal to x has one value in every row of a field, so the disk delivers nearly all of the file for it.
-MOST_CELLS_FOR_X_PLANE = 2**26
 # These peak in a corner or a few vortices, which would leave the rest of the picture one colour.
 PEAKED = ("p", "vorticity", "Q")
 
@@ -36,27 +34,22 @@ class Plane:
         return fields.cell_at(self.normal, self.position)
 
 
-def colour_limits(variable: str, values: Array) -> tuple[float, float]:
+def image_of(variable: str, edges: dict[str, Array], values: Array) -> Image:
     finite = values[np.isfinite(values)]
-    if finite.size == 0:
-        return 0, 0
-    clipped = 1 if variable.split("_")[0] in PEAKED else 0
-    low, high = np.percentile(finite, [clipped, 100 - clipped])
-    return (low, high) if low < high else (finite.min(), finite.max())
+    limits = extremes = (finite.min(), finite.max()) if finite.size else (0, 0)
+    if finite.size and variable.split("_")[0] in PEAKED:
+        low, high = np.percentile(finite, [1, 99])
+        limits = (low, high) if low < high else extremes
+    return Image(variable, edges, values, limits, extremes)
 
 
 def plane_sheet(name: str, fields: Fields, variables: list[str], cells: dict[str, int]) -> Sheet[Image]:
     edges = {axis: fields.edges[axis] for axis in fields.axes if axis not in cells}
-    planes = {variable: fields.read(variable, cells) for variable in variables}
-    images = [Image(variable, edges, values, colour_limits(variable, values)) for variable, values in planes.items()]
+    shown = {}
+    for axis, pixels in zip(edges, image_size(edges), strict=True):
+        shown[axis], edges[axis] = cells_shown(edges[axis], pixels)
+    images = [image_of(variable, edges, fields.read_plane(variable, cells, shown)) for variable in variables]
     return Sheet(name, ", ".join([*fields.position(cells), fields.moment()]), images)
-
-
-def middle_planes(fields: Fields) -> list[Plane]:
-    if math.prod(fields.shape) <= MOST_CELLS_FOR_X_PLANE:
-        return [Plane(axis) for axis in "zyx"]
-    print(f"{fields.file.filename} is large, so its slow plane normal to x is left to --plane x.", file=sys.stderr)
-    return [Plane(axis) for axis in "zy"]
 
 
 def plane_sheets(name: str, fields: Fields, variables: list[str], planes: list[Plane]) -> Iterator[Sheet[Image]]:
@@ -66,5 +59,6 @@ def plane_sheets(name: str, fields: Fields, variables: list[str], planes: list[P
     if len(fields.axes) == 2:
         yield plane_sheet(name, fields, variables, {})
     elif len(fields.axes) == 3:
-        for plane in planes or middle_planes(fields):
+        # That normal to x comes last: it has a value in every row of the file, so it is the slowest to read.
+        for plane in planes or map(Plane, "zyx"):
             yield plane_sheet(f"{name}_{plane.name}", fields, variables, {plane.normal: plane.cell(fields)})

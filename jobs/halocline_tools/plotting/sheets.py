@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
 # The names of a reference's columns that fit a quantity, each with the way from its values to the plotted ones.
 Columns = dict[str, Callable[[Array], Array]]
 
@@ -60,7 +61,9 @@ class Image:
     name: str
     edges: dict[str, Array]
     values: Array
+    # What the colours span, and what the values do.
     limits: tuple[float, float]
+    extremes: tuple[float, float]
 
 
 Panel = TypeVar("Panel", bound=Chart | Image, covariant=True)
@@ -75,3 +78,11 @@ class Sheet(Generic[Panel]):
     panels: Sequence[Panel]
     columns: int | None = None
     table: dict[str, Array] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Film:
+    """Frames that lend their titles and values to one figure. `setting` has its colours, and the longest title."""
+
+    setting: Sheet[Image]
+    frames: list[Sheet[Image]]

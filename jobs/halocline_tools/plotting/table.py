@@ -66,28 +66,40 @@ def refuse_thousands(path: Path, rows: dict[int, list[str]]) -> None:
         raise InputError(f"{path}:{line}: '{cell}' has a comma where other numbers have a point; use one decimal sign")
 
 
-def read_table(path: Path, is_heading: Callable[[list[str]], bool]) -> list[tuple[str, Array]]:
-    """The columns with their names. `is_heading` tells the line of names from titles and units above the numbers."""
+def plain_columns(lines: list[str], separator: str, count: int) -> list[Array]:
+    """None unless every cell is a number as programs write it. NumPy reads those ten times as fast."""
     try:
-        text = path.read_text("utf-8-sig", errors="replace")
-        lines = text.splitlines()
-        start, separator = first_row(path, lines)
-        above = [split(line.lstrip(COMMENT_SIGNS + " "), separator) for line in lines[:start]]
-        below = {n: split(line, separator) for n, line in enumerate(lines, 1) if n > start and not is_comment(line)}
-    except (OSError, csv.Error) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+        table = np.loadtxt(lines, delimiter=separator.strip(" ") or None, comments=None, ndmin=2)
+    except ValueError:
+        return []
+    return list(table.T) if table.shape[1] == count else []
 
-    above = [cells for cells in reversed(above) if any(cells)]
-    if not above:
-        raise InputError(f"{path} has no line of column names above its numbers")
-    names = next(filter(is_heading, above), above[0])
+
+def any_columns(path: Path, lines: list[str], start: int, separator: str, names: list[str]) -> list[Array]:
+    below = {n: split(line, separator) for n, line in enumerate(lines, 1) if n > start and not is_comment(line)}
     rows = {line: cells for line, cells in below.items() if any(number(cell) is not None for cell in cells)}
     # A run that is still going may have written half a row.
-    if not text.endswith("\n") and len(rows) > 1 and len(rows.get(len(lines), names)) < len(names):
+    if len(rows) > 1 and len(rows.get(len(lines), names)) < len(names):
         rows.popitem()
     for line, cells in rows.items():
         if any(cells[len(names) :]) or (separator == " " and len(cells) < len(names)):
             raise InputError(f"{path}:{line}: {len(cells)} values stand under {len(names)} names: {', '.join(names)}")
         cells += [""] * (len(names) - len(cells))
     refuse_thousands(path, rows)
-    return [(name, column_values(path, {line: row[n] for line, row in rows.items()})) for n, name in enumerate(names)]
+    return [column_values(path, {line: row[n] for line, row in rows.items()}) for n in range(len(names))]
+
+
+def read_table(path: Path, is_heading: Callable[[list[str]], bool]) -> list[tuple[str, Array]]:
+    """The columns with their names. `is_heading` tells the line of names from titles and units above the numbers."""
+    try:
+        lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+        start, separator = first_row(path, lines)
+        above = [split(line.lstrip(COMMENT_SIGNS + " "), separator) for line in lines[:start]]
+        above = [cells for cells in reversed(above) if any(cells)]
+        if not above:
+            raise InputError(f"{path} has no line of column names above its numbers")
+        names = next(filter(is_heading, above), above[0])
+        columns = plain_columns(lines[start:], separator, len(names))
+        return list(zip(names, columns or any_columns(path, lines, start, separator, names), strict=True))
+    except (OSError, csv.Error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error

@@ -1,5 +1,7 @@
 """A channel's profiles in wall units, named as in the literature: y and v are normal to the wall."""
 
+from functools import partial
+
 import numpy as np
 
 from halocline_tools.plotting.channel import WallLayer
@@ -38,7 +40,7 @@ def wall_sheet(name: str, layer: WallLayer, moment: str) -> Sheet[Chart]:
     table = in_wall_units(layer)
     y, mean, turbulent = table["y_plus"], table["U_plus"], -table["uv_plus"]
     re_tau = layer.height / layer.viscous_length
-    distance: Columns = {"y_plus": np.positive, "y_over_h": lambda y_over_h: y_over_h * re_tau}
+    distance: Columns = {"y_plus": np.positive, "y_over_h": partial(np.multiply, re_tau)}
     viscous = np.gradient(np.append(0, mean), np.append(0, y))[1:]
 
     means = [Curve("", y, mean, named("U_plus"))]

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator, PercentFormatter
 
@@ -15,7 +17,7 @@ from halocline_tools.scaling.points import Point
 from halocline_tools.scaling.study import Study
 from halocline_tools.scaling.timing import PARTS
 from halocline_tools.scaling.words import counted
-from halocline_tools.style import COLOURS, new_figure, save
+from halocline_tools.style import COLOURS, DPI, use_style
 
 PART_COLOURS = dict(zip(PARTS, (COLOURS[n] for n in (0, 5, 2, 1, 3)), strict=True))
 GREY = "0.45"
@@ -23,7 +25,9 @@ HATCHED: dict[str, Any] = {"fill": False, "hatch": "////", "edgecolor": "black",
 
 
 def draw(study: Study, points: list[Point], results: list[Result], path: Path) -> None:
-    figure, panels = new_figure(4, size=(4.2, 3.1))
+    use_style()
+    figure = Figure(figsize=(8.4, 6.2), dpi=DPI, layout=ConstrainedLayoutEngine(w_pad=0.08))
+    panels = [figure.add_subplot(2, 2, n + 1) for n in range(4)]
     time, speedup, efficiency, split = panels
     step = "iteration" if study.case.is_steady else "step"
     time.set_ylabel(f"Time per {step} (ms)")
@@ -46,13 +50,15 @@ def draw(study: Study, points: list[Point], results: list[Result], path: Path) -
             set_log_values(time)
         else:
             start_at_zero(time)
+            time.ticklabel_format(axis="y", useMathText=True)
         start_at_zero(efficiency)
         speedup.legend()
     draw_split(split, points, results)
     # A dollar sign in a name would start a formula.
     figure.suptitle(title(study, results), parse_math=False)
     figure.supxlabel(caption(study, points, results), fontsize=9, x=0.01, ha="left", parse_math=False)
-    save(figure, path)
+    figure.savefig(path, bbox_inches="tight")
+    print(path)
 
 
 def draw_curve(axes: Axes, results: list[Result], value: Callable[[Result, float], float]) -> None:
