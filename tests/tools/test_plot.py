@@ -45,7 +45,8 @@ def vortex(solve):
 
 
 def read(path, name):
-    with h5py.File(path) as file:
+    # HDF5 refuses a file that the tool still has open in another way.
+    with h5py.File(path, locking=False) as file:
         return file[name][()]
 
 
@@ -62,7 +63,8 @@ def test_draws_what_a_run_holds_and_lists_it(run, cavity):
     listed = run("halocline-plot", cavity).stdout.split()
     assert pictures(cavity / "plots") == {"history.png", "profiles.png", "slices_line.png", "fields.png"}
     assert sorted(listed) == sorted(map(str, (cavity / "plots").iterdir()))
-    assert matplotlib.image.imread(cavity / "plots/fields.png").std() > 0.1
+    for pixels in map(matplotlib.image.imread, listed):
+        assert pixels.std() > 0.05 and pixels.shape[0] % 2 == pixels.shape[1] % 2 == 0
 
 
 def test_options_choose_step_plane_frames_and_files(run, vortex, tmp_path):
@@ -125,7 +127,7 @@ def test_labels_of_any_width_stay_apart_and_in_the_picture(title):
     canvas = draw(Sheet("", title, charts, columns=2))
     pixels = painted(canvas)
     assert (pixels[[0, -1]] == 255).all() and (pixels[:, [0, -1]] == 255).all()
-    boxes = [part.get_tightbbox() for part in (*canvas.figure.axes, *canvas.figure.texts)]
+    boxes = [part.get_tightbbox() for part in canvas.figure.axes + (canvas.figure.texts if title else [])]
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     assert canvas.figure.axes[0].yaxis.get_offset_text().get_text() == "$\\times 10^{\N{MINUS SIGN}5}$"
 

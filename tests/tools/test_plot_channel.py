@@ -1,5 +1,7 @@
 """Wall units: laminar runs have exact profiles, and a disturbed one is checked against its statistics."""
 
+import shutil
+
 import h5py
 import numpy as np
 import pytest
@@ -77,9 +79,11 @@ def test_convection_without_a_mean_flow_has_no_wall_units(plotted, solve):
     assert sheets["profiles_mean"]["turbulent_heat_flux_along_y"].curves[1].y.min() > 0
 
 
-def test_the_numbers_beside_the_picture_fold_the_halves_with_v_normal_to_the_wall(run, channel):
-    run("halocline-plot", channel)
-    table = np.genfromtxt(channel / "plots/profiles_wall.csv", delimiter=",", names=True)
+def test_the_numbers_beside_the_picture_fold_the_halves_with_v_normal_to_the_wall(run, channel, tmp_path):
+    for name in "grid.h5", "statistics.h5":
+        shutil.copy(channel / name, tmp_path)
+    run("halocline-plot", tmp_path)
+    table = np.genfromtxt(tmp_path / "plots/profiles_wall.csv", delimiter=",", names=True)
     with h5py.File(channel / "statistics.h5") as file:
         friction = file.attrs["friction_velocity"]
         expected = {"y_plus": (1 + file["z"][:8]) * file.attrs["re_tau"]}

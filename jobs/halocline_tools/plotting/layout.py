@@ -34,7 +34,8 @@ def arrange(figure: Figure, columns: int, title: str) -> None:
     heading_size = np.add(heading.get_window_extent().size, 2 * PADDING) if title else (0, 0)
     # Video encoders refuse odd sizes.
     whole = 2 * np.ceil([max(column_ends[-1], heading_size[0]) / 2, (row_ends[-1] + heading_size[1]) / 2])
-    figure.set_size_inches(*whole / DPI)
+    # The canvas rounds down.
+    figure.set_size_inches(*(whole + 1e-6) / DPI)
     heading.set_y(1 - PADDING / whole[1])
     x = column_ends - right - size[0] + (whole[0] - column_ends[-1]) // 2
     y = row_ends[-1] - row_ends + bottom
