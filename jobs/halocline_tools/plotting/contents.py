@@ -11,6 +11,7 @@ from halocline_tools.plotting.profiles import profile_sheets
 from halocline_tools.plotting.run import Run, Series
 from halocline_tools.plotting.sheets import Chart, Image, Sheet
 from halocline_tools.plotting.spectra import spectrum_sheets
+from halocline_tools.plotting.titles import moment
 from halocline_tools.plotting.wall_units import wall_sheets
 
 
@@ -56,7 +57,7 @@ class Contents:
             variables = statistics.variables if len(statistics.axes) == 1 else starting_with("mean_", statistics)
             sheets += profile_sheets("profiles_mean", statistics, statistics.axes, variables)
             layers = wall_layers(statistics)
-            sheets += wall_sheets(layers, statistics.moment()) + spectrum_sheets(statistics, layers)
+            sheets += wall_sheets(layers, moment(statistics)) + spectrum_sheets(statistics, layers)
         return sheets
 
     def image_sheets(self) -> Iterator[Sheet[Image]]:

@@ -80,21 +80,3 @@ class Fields:
         place = float(np.interp(self.middle(axis), centres, np.arange(len(centres))))
         below = min(int(place), len(centres) - 2)
         return [(below, below + 1 - place), (below + 1, place - below)]
-
-    def position(self, cells: dict[str, int]) -> list[str]:
-        """Where `read` reads, for a title."""
-        fixed = {axis: cells.get(axis, 0) for axis in self.centres if axis in cells or axis not in self.axes}
-        return [self.coordinate(axis, self.centres[axis][fixed[axis]]) for axis in sorted(fixed)]
-
-    def coordinate(self, axis: str, value: float) -> str:
-        is_zero = abs(value) < 1e-9 * np.ptp(self.edges[axis])
-        return f"${axis}$ = {0 if is_zero else value:.4g}".replace("= -", "= \N{MINUS SIGN}")
-
-    def moment(self) -> str:
-        """When the values hold, for a title."""
-        known = self.attributes
-        if "samples" in known:
-            return f"{known['samples']:.0f} samples over $t$ = {known['start']:.5g} to {known['end']:.5g}"
-        if self.is_steady:
-            return f"iteration {known['step']:.0f}"
-        return f"$t$ = {known['time']:.5g}"

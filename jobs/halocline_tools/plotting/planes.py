@@ -10,6 +10,7 @@ from halocline_tools.plotting.fields import Fields
 from halocline_tools.plotting.sheets import Array, Image, Sheet
 from halocline_tools.plotting.sizes import image_size
 from halocline_tools.plotting.thinning import cells_shown
+from halocline_tools.plotting.titles import where_and_when
 
 # These peak in a corner or a few vortices, which would leave the rest of the picture one colour.
 PEAKED = ("p", "vorticity", "Q")
@@ -49,7 +50,7 @@ def plane_sheet(name: str, fields: Fields, variables: list[str], cells: dict[str
     for axis, pixels in zip(edges, image_size(edges), strict=True):
         shown[axis], edges[axis] = cells_shown(edges[axis], pixels)
     images = [image_of(variable, edges, fields.read_plane(variable, cells, shown)) for variable in variables]
-    return Sheet(name, ", ".join([*fields.position(cells), fields.moment()]), images)
+    return Sheet(name, where_and_when(fields, cells), images)
 
 
 def plane_sheets(name: str, fields: Fields, variables: list[str], planes: list[Plane]) -> Iterator[Sheet[Image]]:

@@ -2,11 +2,12 @@
 
 from halocline_tools.plotting.fields import Fields
 from halocline_tools.plotting.sheets import Chart, Curve, Sheet, named
+from halocline_tools.plotting.titles import coordinate, where_and_when
 from halocline_tools.plotting.variables import group, symbol
 
 
 def charts_along(fields: Fields, axis: str, variables: list[str]) -> list[Chart]:
-    title = ", ".join(fields.coordinate(other, fields.middle(other)) for other in fields.axes if other != axis)
+    title = ", ".join(coordinate(fields, other, fields.middle(other)) for other in fields.axes if other != axis)
     ends = list(fields.edges[axis][[0, -1]])
     charts: dict[str, Chart] = {}
     for variable in variables:
@@ -24,5 +25,5 @@ def profile_sheets(name: str, fields: Fields, axes: list[str], variables: list[s
     """With several axes, each has a column."""
     rows = zip(*(charts_along(fields, axis, variables) for axis in axes), strict=True)
     charts = [chart for row in rows for chart in row]
-    title = ", ".join([*fields.position({}), fields.moment()])
+    title = where_and_when(fields, {})
     return [Sheet(name, title, charts, columns=len(axes) if len(axes) > 1 else None)] if charts else []

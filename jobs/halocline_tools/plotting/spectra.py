@@ -5,6 +5,7 @@ import numpy as np
 from halocline_tools.plotting.channel import WallLayer
 from halocline_tools.plotting.fields import Fields
 from halocline_tools.plotting.sheets import Array, Chart, Curve, Sheet, named
+from halocline_tools.plotting.titles import moment, position
 from halocline_tools.plotting.variables import ORDER, VELOCITY, group, symbol
 
 # The viscous sublayer, the peak of production, the logarithmic layer, and the middle.
@@ -31,7 +32,7 @@ def diagonal_stations(statistics: Fields) -> Stations:
         return statistics.cell_at(axis, statistics.edges[axis][0] + fraction * np.ptp(statistics.edges[axis]))
 
     points = [{axis: cell(axis, fraction) for axis in statistics.axes} for fraction in FRACTIONS_OF_THE_BOX]
-    return {", ".join(statistics.position(point)): [point] for point in points}
+    return {", ".join(position(statistics, point)): [point] for point in points}
 
 
 def spectrum(statistics: Fields, name: str, points: list[dict[str, int]]) -> Array:
@@ -69,7 +70,7 @@ def charts_along(statistics: Fields, axis: str, stations: Stations) -> list[Char
 def spectrum_sheets(statistics: Fields, layers: list[WallLayer]) -> list[Sheet[Chart]]:
     stations = wall_stations(layers[0]) if len(layers) == 1 else diagonal_stations(statistics)
     charts = {axis: charts_along(statistics, axis, stations) for axis in "xyz" if f"k{axis}" in statistics.file}
-    title = statistics.moment()
+    title = moment(statistics)
     # Beside y+, a reader would take v for the velocity normal to the wall.
     if len(layers) == 1:
         title = f"${VELOCITY[statistics.axes[0]]}$ is wall-normal, {title}"

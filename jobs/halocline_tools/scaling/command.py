@@ -6,10 +6,11 @@ import signal
 import time
 
 from halocline_tools.errors import InputError
-from halocline_tools.scaling import figure, job, local, slurm, solver, table
+from halocline_tools.scaling import figure, job, local, mpi, queue, slurm, solver, table
 from halocline_tools.scaling.comparison import compare
-from halocline_tools.scaling.options import parse_arguments, requested_study
+from halocline_tools.scaling.options import parse_arguments
 from halocline_tools.scaling.points import is_finished, survey
+from halocline_tools.scaling.request import requested_study
 from halocline_tools.scaling.study import Study
 from halocline_tools.scaling.words import counted
 
@@ -41,10 +42,10 @@ def run_locally(study: Study, retry: bool) -> None:
 
 
 def submit(study: Study, retry: bool, dropped: list[int]) -> None:
-    slurm.launcher_name()  # a bad one is refused before anything is written
+    mpi.launcher_under_slurm()  # a bad one is refused before anything is written
     retried = failed_sizes(study) if retry else []
     if retried or dropped:
-        slurm.cancel(study, retried + dropped)
+        queue.cancel(study, retried + dropped)
     for ranks in begin(study, retried, "sbatch"):
         slurm.submit(study, ranks)
 

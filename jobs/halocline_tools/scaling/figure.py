@@ -1,6 +1,5 @@
 """The results as scaling.png."""
 
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator, PercentFormatter
 
-from halocline_tools.scaling.comparison import NO_MEASURE, Result, verdict
+from halocline_tools.scaling.captions import caption, title
+from halocline_tools.scaling.comparison import NO_MEASURE, Result
 from halocline_tools.scaling.points import Point
 from halocline_tools.scaling.study import Study
 from halocline_tools.scaling.timing import PARTS
-from halocline_tools.scaling.words import counted
 from halocline_tools.style import COLOURS, DPI, use_style
 
 PART_COLOURS = dict(zip(PARTS, (COLOURS[n] for n in (0, 5, 2, 1, 3)), strict=True))
@@ -116,43 +115,9 @@ def set_log_values(axes: Axes) -> None:
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 8 * low else MaxNLocator(5))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def start_at_zero(axes: Axes) -> None:
     axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
-
-
-def title(study: Study, results: list[Result]) -> str:
-    method = study.method
-    grid = " \N{MULTIPLICATION SIGN} ".join(map(str, study.case.cells))
-    text = f"{method.scaling.capitalize()} scaling of {study.case.name}: {grid} cells"
-    if method.scaling == "weak":
-        text += " per rank"
-    for result in results:
-        if result.ranks == result.baseline_ranks:
-            device, build = result.timing.conditions["device"], result.timing.conditions["build"]
-            hardware = f"{counted(method.threads, 'CPU thread')} per rank" if device == "CPU" else f"on {device}"
-            text += f"\nHalocline {build}, {hardware}"
-    return text
-
-
-def caption(study: Study, points: list[Point], results: list[Result]) -> str:
-    lines = []
-    if results:
-        length = f"of {counted(results[0].timing.steps, 'step')}"
-        if study.case.is_steady:
-            length = "to convergence, without the solver's set-up"
-        lines.append(
-            f"Median and range of {counted(study.method.repeats, 'run')} {length}. "
-            f"The baseline is {counted(results[0].baseline_ranks, 'rank')}."
-        )
-    notes = {point.ranks: f"{point.status}: {point.note}".removesuffix(": ") for point in points}
-    notes |= {result.ranks: verdict(result) for result in results}
-    for note in filter(None, dict.fromkeys(notes.values())):
-        sizes = ", ".join(str(ranks) for ranks in notes if notes[ranks] == note)
-        lines.append(
-            textwrap.shorten(f"{sizes} {'rank' if sizes == '1' else 'ranks'}: {note}", 150, placeholder=" ...")
-        )
-    return "\n".join(lines)

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Iterator
 
 from halocline_tools.errors import InputError
-from halocline_tools.scaling import job
+from halocline_tools.scaling import job, mpi
 from halocline_tools.scaling.study import Study
 
 # Open MPI 4 and 5 would refuse more ranks than cores. Such a point runs, and is marked.
@@ -29,7 +29,7 @@ def lock(study: Study) -> Iterator[int]:
 
 def run(study: Study, ranks: int, lock_descriptor: int) -> None:
     folder = study.point_folder(ranks)
-    if not job.prepare(study, ranks, PREAMBLE, ["mpirun", "-np", str(ranks), "--bind-to", "none"]):
+    if not job.prepare(study, ranks, PREAMBLE, mpi.mpirun(ranks)):
         return
     with (folder / job.LOG).open("w") as log:
         process = subprocess.Popen(

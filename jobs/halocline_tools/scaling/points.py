@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from halocline_tools.scaling import job, slurm, solver
+from halocline_tools.scaling import job, queue, solver
 from halocline_tools.scaling.study import Study
 from halocline_tools.scaling.timing import Timing
 
@@ -32,8 +32,8 @@ class Point:
 
 def survey(study: Study) -> list[Point]:
     # The queue is read first. A job that ended between the two looks would otherwise seem to have failed.
-    queue = slurm.queue() if study.method.launcher == "slurm" and not is_finished(study) else {}
-    return [look_at(study.point_folder(ranks), ranks, queue) for ranks in study.sizes]
+    jobs = queue.jobs() if study.method.launcher == "slurm" and not is_finished(study) else {}
+    return [look_at(study.point_folder(ranks), ranks, jobs) for ranks in study.sizes]
 
 
 def is_finished(study: Study) -> bool:
@@ -41,8 +41,8 @@ def is_finished(study: Study) -> bool:
     return all((study.point_folder(ranks) / job.PROFILE).exists() for ranks in study.sizes)
 
 
-def look_at(folder: Path, ranks: int, queue: dict[Path, slurm.QueuedJob]) -> Point:
-    if queued := queue.get(folder):
+def look_at(folder: Path, ranks: int, jobs: dict[Path, queue.QueuedJob]) -> Point:
+    if queued := jobs.get(folder):
         if queued.is_beyond_limits:
             return Point(ranks, "failed", f"{queued}, and cannot start within Slurm's limits")
         return Point(ranks, "submitted", str(queued))
