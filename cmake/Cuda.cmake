@@ -8,11 +8,24 @@ endif()
 option(HALOCLINE_CUDA "Build the GPU back end" ${cuda_by_default})
 message(STATUS "Halocline's GPU back end (HALOCLINE_CUDA): ${HALOCLINE_CUDA}")
 
+function(refuse_old_architectures)
+  foreach(architecture ${ARGN})
+    if(architecture MATCHES "^[0-9]+" AND CMAKE_MATCH_0 LESS 75)
+      message(FATAL_ERROR "GPU architecture ${CMAKE_MATCH_0} is too old: Halocline needs compute capability 7.5 or later. "
+                          "Set -DCMAKE_CUDA_ARCHITECTURES to 75 or more, or build for CPUs alone with -DHALOCLINE_CUDA=OFF.")
+    endif()
+  endforeach()
+endfunction()
+
 if(HALOCLINE_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(architectures "$ENV{CUDAARCHS}")
+  if(NOT architectures)
     # The last entry includes PTX, which later cards compile at start.
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures, 75 or later")
+    set(architectures 75-real 80-real 90)
   endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures, 75 or later")
+  # Before nvcc fails on them in its own words.
+  refuse_old_architectures(${CMAKE_CUDA_ARCHITECTURES})
   # The check does not see a host compiler that is given on the command line.
   if(NOT CMAKE_CUDA_HOST_COMPILER)
     include(CheckLanguage)
@@ -24,6 +37,23 @@ if(HALOCLINE_CUDA)
     endif()
   endif()
   enable_language(CUDA)
+
+  # Only now is it known what native, all and all-major stand for.
+  set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+  if(architectures MATCHES "^(native|all|all-major)$")
+    string(TOUPPER ${architectures} word)
+    string(REPLACE - _ word ${word})
+    set(architectures ${CMAKE_CUDA_ARCHITECTURES_${word}})
+  endif()
+  if(NOT architectures MATCHES "^[0-9]")
+    message(FATAL_ERROR "CMAKE_CUDA_ARCHITECTURES=${CMAKE_CUDA_ARCHITECTURES} gives no GPU here. If there is one, update "
+                        "its driver. Or name the architecture, as in -DCMAKE_CUDA_ARCHITECTURES=90.")
+  endif()
+  refuse_old_architectures(${architectures})
+  list(JOIN architectures [[", "]] architectures)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/kernels/gpu_architectures.hpp
+       CONTENT "#define HALOCLINE_GPU_ARCHITECTURES \"@architectures@\"\n")
+
   # The folder of nvcc's older GCC would bring its libstdc++ into the link.
   list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX /gcc/)
   # C++23 would need CUDA 13.3.

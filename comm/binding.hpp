@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/inventory.hpp"
+
 namespace halocline {
 
 enum class DeviceChoice { automatic, gpu, cpu };
@@ -28,6 +30,10 @@ struct Binding {
 
   bool on_gpus() const { return !ordinals.empty(); }
 };
+
+/// Ends the list at the first GPU that cannot run this build, and says what to do about it. The others keep their
+/// ordinals, and CUDA numbers the fastest first.
+GpuInventory usable_gpus(GpuInventory inventory);
 
 /// Throws BadInput where the request cannot be met.
 Binding bind_ranks(const std::vector<RankGpus>& ranks, DeviceRequest request);

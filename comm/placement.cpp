@@ -70,7 +70,7 @@ std::vector<RankGpus> gather_views(const World& world, const RankGpus& mine) {
 
 Placement place_ranks(const World& world, DeviceRequest request) {
   const std::vector<int> node = world.node_ranks();
-  const GpuInventory inventory = request.choice == DeviceChoice::cpu ? GpuInventory{} : list_gpus();
+  const GpuInventory inventory = request.choice == DeviceChoice::cpu ? GpuInventory{} : usable_gpus(list_gpus());
   RankGpus mine{
       host_name(), static_cast<int>(std::ranges::find(node, world.rank()) - node.begin()), {}, inventory.why_none};
   for (const GpuInfo& gpu : inventory.gpus) mine.uuids.push_back(gpu.uuid);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "gpu_architectures.hpp"
 #include "kernels/gpu/gpu.hpp"
 
 namespace halocline {
@@ -23,16 +24,17 @@ GpuInventory list_gpus() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "read the driver's version");
   if (driver == 0) return {{}, "no NVIDIA driver is installed"};
+  GpuInventory inventory{{}, "", driver, CUDART_VERSION, {HALOCLINE_GPU_ARCHITECTURES}};
   int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status != cudaSuccess) return {{}, cudaGetErrorString(status)};
-
-  GpuInventory inventory;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    inventory.why_none = cudaGetErrorString(status);
+    return inventory;
+  }
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp gpu{};
     check(cudaGetDeviceProperties(&gpu, ordinal), "read a GPU's properties");
     inventory.gpus.push_back({gpu.name, uuid_text(gpu.uuid), gpu.major, gpu.minor, gpu.multiProcessorCount,
-                              gpu.totalGlobalMem, Gpu::partials_bytes});
+                              gpu.totalGlobalMem, gpu.sharedMemPerBlockOptin, Gpu::partials_bytes});
   }
   return inventory;
 }
