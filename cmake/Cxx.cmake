@@ -5,7 +5,7 @@ if(HALOCLINE_CUDA OR cuda_by_default)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
   message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is GCC ${CMAKE_CXX_COMPILER_VERSION}. Set CC and CXX to GCC 16, or use the "
-                      "conda environment of environment.yml, and configure again with --fresh.")
+                      "conda environment of environment.yml, and remove the build folder.")
 endif()
 
 set(CMAKE_CXX_STANDARD 23)

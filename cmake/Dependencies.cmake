@@ -5,7 +5,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Install one built with MPI, or set HDF5_ROOT to it.")
+  message(FATAL_ERROR "The HDF5 in ${HDF5_C_INCLUDE_DIRS} is serial. Install one built with MPI (libhdf5-openmpi-dev on "
+                      "Debian), load its module or set HDF5_ROOT to it, and remove the build folder.")
 endif()
 
 find_package(PkgConfig REQUIRED)

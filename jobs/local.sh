@@ -8,6 +8,7 @@ fi
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+require_cmake
 install_missing "${solver_packages[@]}"
 install_missing "${tool_packages[@]}" || echo "Only halocline-plot and halocline-scale need those, so the run goes on." >&2
 build build halocline

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 solver_packages=(
-  make pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev liblapacke-dev
+  g++ make pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libfftw3-dev libopenblas-openmp-dev liblapacke-dev
   libtomlplusplus-dev libcli11-dev libfmt-dev libmuparser-dev nlohmann-json3-dev libxxhash-dev libtiff-dev
 )
 # shellcheck disable=SC2034 # used by the scripts that source this one
@@ -13,6 +13,18 @@ test_packages=("${solver_packages[@]}" libgtest-dev libgmock-dev)
 tool_packages=(python3 python3-h5py python3-matplotlib)
 
 in_conda_environment() { [[ -x ${CONDA_PREFIX:-/nonexistent}/bin/h5pcc ]]; }
+
+# Comes before anything is installed. CMake judges the compiler.
+require_cmake() {
+  [[ $(cmake --version 2>/dev/null) =~ ([0-9]+)\.([0-9]+) ]] && ((100 * BASH_REMATCH[1] + BASH_REMATCH[2] >= 404)) && return
+  cat >&2 <<END
+Halocline needs CMake 4.4 and GCC 16, and there is no such CMake on the path. Put both there, or get them and every
+library from conda-forge, without root, and then try again:
+  conda env create -f $root/environment.yml && conda activate halocline
+Miniforge provides conda. docs/getting-started.md has the details.
+END
+  return 1
+}
 
 # Installs those of the Debian packages given that are missing. Without root, it prints the command and fails.
 # In an active conda environment, or on another distribution, CMake reports what is missing instead.
