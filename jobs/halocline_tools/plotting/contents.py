@@ -61,10 +61,11 @@ class Contents:
         return sheets
 
     def image_sheets(self) -> Iterator[Sheet[Image]]:
-        if snapshot := self.snapshot:
-            yield from plane_sheets(f"fields{self.tag}", snapshot, snapshot.variables, self.planes)
         for name, fields in self.slices.items():
             yield from plane_sheets(f"slices_{name}{self.tag}", fields, fields.variables, [])
         if statistics := self.run.statistics:
             yield from plane_sheets("means", statistics, starting_with("mean_", statistics), self.planes)
             yield from plane_sheets("covariances", statistics, starting_with("cov_", statistics), self.planes)
+        # Last, so that nothing waits for the reading of a large one.
+        if snapshot := self.snapshot:
+            yield from plane_sheets(f"fields{self.tag}", snapshot, snapshot.variables, self.planes)
