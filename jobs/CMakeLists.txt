@@ -11,3 +11,8 @@ foreach(tool ${tools})
   file(CREATE_LINK ${bin_to_home}/${tool} ${CMAKE_CURRENT_BINARY_DIR}/${tool} SYMBOLIC)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${tool} TYPE BIN)
 endforeach()
+
+# The scripts and tools look for the solver beside themselves first.
+file(RELATIVE_PATH home_to_bin ${CMAKE_INSTALL_FULL_DATADIR}/halocline/jobs ${CMAKE_INSTALL_FULL_BINDIR})
+file(CREATE_LINK ${home_to_bin}/halocline ${CMAKE_CURRENT_BINARY_DIR}/halocline SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/halocline DESTINATION ${home})

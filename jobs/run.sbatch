@@ -20,8 +20,7 @@
 #SBATCH --time=04:00:00
 # module load openmpi hdf5 cuda nccl
 launcher=${HALOCLINE_LAUNCHER:-srun} # or mpirun
-# Slurm runs a copy of this script, so the program cannot be found from its path.
-halocline=${HALOCLINE:-$(command -v halocline || echo "$SLURM_SUBMIT_DIR/build/halocline")}
+halocline=${HALOCLINE:-}             # empty: the one installed with this script, on the path, or in build/
 # ----
 
 set -u
@@ -31,6 +30,17 @@ refuse() {
   exit 2
 }
 [[ $# -gt 0 && $1 != -* && -v SLURM_JOB_ID ]] || refuse "usage: sbatch run.sbatch CASE.toml [options of halocline run]"
+
+# The plain id of an array's last member stands for the whole array.
+job=$SLURM_JOB_ID
+[[ ! -v SLURM_ARRAY_TASK_ID ]] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+
+if [[ -z $halocline ]]; then
+  # Slurm runs a copy of this script, but records its path, with the arguments after it.
+  home=$(scontrol show job "$job" | sed -n 's|^ *Command=\(.*\)/run\.sbatch.*|\1|p')
+  halocline=$(PATH=${home:+$home:}$PATH:$SLURM_SUBMIT_DIR/build:$home/../build type -P halocline) ||
+    refuse "halocline is neither beside this script nor on the path. Name it in the variable HALOCLINE"
+fi
 
 options=()
 output=${1##*/}
@@ -95,9 +105,6 @@ requeue() {
 }
 stopped_by() { ((status == 75)) && grep -qE "\"stop_reason\": \"($1)\"" -- "$output/summary.json"; }
 
-# The plain id of an array's last member stands for the whole array.
-job=$SLURM_JOB_ID
-[[ ! -v SLURM_ARRAY_TASK_ID ]] || job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
 record=$(scontrol show job "$job")
 
 ((status != 0)) || end "the run is finished"
