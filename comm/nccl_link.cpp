@@ -37,7 +37,7 @@ Link<Gpu>::Link(Gpu& gpu, const World& world, bool shared_gpus) : gpu_(gpu), wor
 
   if (shared_gpus) pose_as_own_host(world);
   std::vector<ncclUniqueId> id(1);
-  const World ranks(world.communicator());  // whatever they pose as
+  const World ranks(world.communicator());  // the real ones, even under World::posing_as
   if (ranks.is_root()) check_nccl(ncclGetUniqueId(id.data()), "make an id");
   ranks.broadcast(id);
   check_nccl(ncclCommInitRank(communicator_.receiver(), ranks.size(), id.front(), ranks.rank()), "connect the ranks");

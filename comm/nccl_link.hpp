@@ -17,6 +17,7 @@ class Link<Gpu> {
  public:
   /// `shared_gpus` says that some ranks of the job are on one GPU.
   Link(Gpu& gpu, const World& world, bool shared_gpus);
+  /// Only the scaling benchmark derives from it, to model a network.
   virtual ~Link() = default;
 
   Gpu& backend() const { return gpu_; }

@@ -34,7 +34,7 @@ class Reduction {
     const std::vector<Totals> all = download(link_.backend(), gathered.all, gathered.ranks);
     Totals cleared;
     const Totals sum = GatheredTally<Totals>{&cleared, all.data(), gathered.ranks}.take();
-    link_.backend().copy(mine(), &cleared, sizeof cleared);
+    upload(link_.backend(), mine(), cleared);
     return sum;
   }
 

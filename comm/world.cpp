@@ -37,6 +37,8 @@ std::string host_name() {
 MpiSession::MpiSession() {
   // This module of Open MPI 4 crashes on opening a path of 240 characters, and HDF5 has no use for it.
   setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+  // Started without a launcher, Open MPI would spend a fifth of a second looking for networks.
+  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) setenv("OMPI_MCA_pml", "ob1", 0);
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "start");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "set its error handler");

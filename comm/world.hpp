@@ -6,17 +6,12 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-namespace halocline {
+#include "comm/errors.hpp"
 
-/// A fault in what the user asked for. It leaves a collective call on every rank, or on none.
-class BadInput : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace halocline {
 
 /// Throws unless `status` is MPI_SUCCESS. `action` says what was tried.
 void check_mpi(int status, const char* action);

@@ -1,5 +1,6 @@
 halocline_layer(
   kernels
+  cpu/cosine.cpp
   cpu/cpu.cpp
   cpu/fft.cpp
   cpu/flow_double.cpp
@@ -26,6 +27,7 @@ if(HALOCLINE_CUDA)
             gpu/graphs.cu
             gpu/heat.cu
             gpu/inventory.cpp
+            gpu/line_fft.cu
             gpu/matmul.cpp
             gpu/network.cu
             gpu/running_sum.cu

@@ -43,4 +43,14 @@ std::vector<T> download(Backend& backend, const T* values, Index count) {
   return host;
 }
 
+template <class Backend, class T>
+T download(Backend& backend, const T* value) {
+  return download(backend, value, 1).front();
+}
+
+template <class Backend, class T>
+void upload(Backend& backend, T* place, const T& value) {
+  backend.copy(place, &value, sizeof value);
+}
+
 }  // namespace halocline

@@ -80,12 +80,6 @@ struct Segment {
     first = with_above(first, last);
   }
 
-  HALOCLINE_HD void append(const Segment& upper) {
-    const Affine<Value> meeting = junction(last, upper.first);
-    first = with_above(first, meeting);
-    last = with_below(upper.last, with_above(last, meeting));
-  }
-
   /// The neighbours of a segment that is a whole ring: its own two ends.
   HALOCLINE_HD Neighbours<Value> closed() const {
     const double inv_determinant = 1 / ((1 - first.above) * (1 - last.below) - first.below * last.above);
@@ -94,33 +88,22 @@ struct Segment {
   }
 };
 
-/// `count` consecutive segments, `stride` apart, as one.
+/// Makes `lower` the two segments together, and `upper` their seam: the first unknown above it and the last below.
 template <class Value>
-HALOCLINE_HD Segment<Value> chain(const Segment<Value>* segments, int count, Index stride) {
-  auto whole = Segment<Value>::empty();
-  for (int s = 0; s < count; ++s) whole.append(segments[s * stride]);
-  return whole;
+HALOCLINE_HD void weld(Segment<Value>& lower, Segment<Value>& upper) {
+  const Affine<Value> above_seam = junction(lower.last, upper.first);
+  const Affine<Value> below_seam = with_above(lower.last, above_seam);
+  lower = {with_above(lower.first, above_seam), with_below(upper.last, below_seam)};
+  upper = {above_seam, below_seam};
 }
 
-/// Finds the neighbours of `count` consecutive segments, `stride` apart, from those of the whole chain.
-/// It uses the segments as work space.
+/// Turns the neighbours of two welded segments, in `lower`, into those of each.
 template <class Value>
-HALOCLINE_HD void join(Segment<Value>* segments, int count, Index stride, Neighbours<Value> outer,
-                       Neighbours<Value>* neighbours) {
-  Affine<Value> below{outer.below, 0, 0};
-  for (int s = 0; s < count; ++s) {
-    const Segment<Value> segment = segments[s * stride];
-    const Affine<Value> first = junction(below, segment.first);
-    segments[s * stride] = {first, below};
-    below = with_below(segment.last, with_above(below, first));
-  }
-  Value above = outer.above;
-  for (int s = count - 1; s >= 0; --s) {
-    const auto [first, before] = segments[s * stride];
-    const Value first_value = first.constant + first.above * above;
-    neighbours[s * stride] = {before.constant + before.above * first_value, above};
-    above = first_value;
-  }
+HALOCLINE_HD void part(const Segment<Value>& seam, Neighbours<Value>& lower, Neighbours<Value>& upper) {
+  const Neighbours<Value> outer = lower;
+  const auto value = [&](const Affine<Value>& f) { return f.constant + f.below * outer.below + f.above * outer.above; };
+  upper = {value(seam.last), outer.above};
+  lower.above = value(seam.first);
 }
 
 }  // namespace halocline

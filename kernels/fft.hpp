@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kernels/portable.hpp"
+#include "kernels/line_transform.hpp"
 
 namespace halocline {
 
@@ -27,6 +27,10 @@ class RealFft {
   virtual void forward(Real* real, Real* spectrum, Real* work) = 0;
   /// Destroys the spectrum.
   virtual void inverse(Real* spectrum, Real* real, Real* work) = 0;
+
+  /// Not null where `transform_cells` and then `forward_across_rows` can stand in for `forward`.
+  virtual const LineFft<Real>* fusable() const { return nullptr; }
+  virtual void forward_across_rows(Real* /*spectrum*/) {}
 };
 
 /// `work_size` is the number of values that the caller will lend as `work`.

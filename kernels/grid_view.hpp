@@ -36,12 +36,17 @@ struct Face {
   int axis;
   int end;  // 0 is low, and 1 high
 
+  HALOCLINE_HD static constexpr Face of(int index) { return {index / 2, index % 2}; }
   HALOCLINE_HD int index() const { return 2 * axis + end; }
   /// The direction out of the box, along the axis.
   HALOCLINE_HD int outward() const { return 2 * end - 1; }
 };
 
 inline constexpr int face_count = 6;
+
+// A table of values on a face of the box is a field with that face's axis left out. These are the two that remain.
+HALOCLINE_HD constexpr int fast_axis(int normal) { return normal == X ? Y : X; }
+HALOCLINE_HD constexpr int slow_axis(int normal) { return normal == Z ? Y : Z; }
 
 /// Lengths around cell i of one axis. A gap is the distance between two cell centres.
 template <class Real>
@@ -106,6 +111,8 @@ class Ends {
   }
 
   HALOCLINE_HD bool wraps() const { return period_ > 0; }
+  /// One cell that is its own neighbour, as along y in a 2-D case.
+  HALOCLINE_HD bool is_flat() const { return cells == 1 && wraps(); }
   HALOCLINE_HD bool is_below_wall(int i) const { return i < low_wall_; }
   HALOCLINE_HD bool is_above_wall(int i) const { return i >= high_wall_; }
   HALOCLINE_HD bool is_past_wall(int i) const { return is_below_wall(i) || is_above_wall(i); }
@@ -154,23 +161,22 @@ struct GridView {
   }
   HALOCLINE_HD Range planes() const { return {0, axis[Z].cells}; }
 
-  /// A plane of one row that is its own neighbour, as in a 2-D case.
-  bool is_flat() const { return axis[Y].cells == 1 && axis[Y].wraps(); }
+  bool is_flat() const { return axis[Y].is_flat(); }
 
   HALOCLINE_HD Spacings<Real> spacings(Cell cell) const {
     return {axis[X].spacing(cell[X]), axis[Y].spacing(cell[Y]), axis[Z].spacing(cell[Z])};
   }
 
-  /// A table of values on a face of the box is a field with that face's axis left out.
+  /// The place of a cell in a table on a face.
   HALOCLINE_HD Index face_point(int normal, Cell cell) const {
-    const int along = normal == X ? Y : X;
-    const int across = normal == Z ? Y : Z;
+    const int along = fast_axis(normal);
+    const int across = slow_axis(normal);
     return Index{axis[across].source(cell[across])} * axis[along].cells + axis[along].source(cell[along]);
   }
 
   /// The cell that touches a point of such a table.
   HALOCLINE_HD Cell cell_beside(Face face, Index point) const {
-    const int row = axis[face.axis == X ? Y : X].cells;
+    const int row = axis[fast_axis(face.axis)].cells;
     const auto along = static_cast<int>(point % row);
     const auto across = static_cast<int>(point / row);
     const int layer = face.end * (axis[face.axis].cells - 1);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/inventory.hpp"
-#include "kernels/portable.hpp"
+#include "kernels/line_transform.hpp"
 
 namespace halocline {
 
@@ -39,31 +39,10 @@ struct LineMatrix {
   }
 };
 
-/// The points of a line are `stride` apart, and that many lines interleave: 1 for the rows of a plane, and the length
-/// of a row for its columns. The two strides are equal unless one is 1, which transposes each plane.
-struct Lines {
-  Index count;
-  int in_stride;
-  int out_stride;
-};
-
-template <class Integer>
-HALOCLINE_HD Index line_start(Integer line, int stride, int size) {
-  return Index{line / stride} * stride * size + line % stride;
-}
-
 template <class Real>
-class Matmul {
- public:
-  virtual ~Matmul() = default;
-  /// The arrays do not overlap, and are aligned to 16 bytes.
-  virtual void apply(const Real* in, Real* out) = 0;
-};
-
+std::unique_ptr<LineTransform<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines);
 template <class Real>
-std::unique_ptr<Matmul<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines);
-template <class Real>
-std::unique_ptr<Matmul<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines);
+std::unique_ptr<LineTransform<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines);
 
 // What a plan allocates: on the host, on a GPU, or on whichever is given. The matrix needs no entries.
 inline Index matmul_bytes(const LineMatrix& matrix) {

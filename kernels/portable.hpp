@@ -38,6 +38,8 @@ inline constexpr int Y = 1;
 inline constexpr int Z = 2;
 /// A flow's components are its velocity along X, Y and Z, and then this one.
 inline constexpr int Temperature = 3;
+/// Stands for a component where only its place matters: all but the velocity lie at the cell centres.
+inline constexpr int Centres = Temperature;
 inline constexpr int max_components = 4;
 
 template <class T>
@@ -82,6 +84,12 @@ HALOCLINE_HD void unrolled(Body&& body) {
     unrolled<N - 1>(body);
     body(std::integral_constant<int, N - 1>{});
   }
+}
+
+/// Calls body(flag) with the flag as a compile-time constant.
+template <class Body>
+HALOCLINE_HD void with_flag(bool flag, Body body) {
+  flag ? body(std::true_type{}) : body(std::false_type{});
 }
 
 /// Reads a value that the running kernel does not write.

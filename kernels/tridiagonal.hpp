@@ -45,6 +45,7 @@ struct Tridiagonals {
   int columns;
   int segments;  // that the slab is cut into
   int share;     // the columns that one rank joins
+  bool cyclic;
 
   HALOCLINE_HD TridiagonalRow row(int k) const {
     const double weight = blend.weight();
@@ -69,8 +70,12 @@ struct JoinSegments {
   bool cyclic;
 
   HALOCLINE_HD void operator()(Index column) const {
-    const auto outer = cyclic ? chain(segments + column, count, columns).closed() : Neighbours<Value>{};
-    join(segments + column, count, columns, outer, neighbours + column);
+    Segment<Value> whole = segments[column];
+    const Index last = column + Index{count - 1} * columns;
+    for (Index s = column + columns; s <= last; s += columns) weld(whole, segments[s]);
+    Neighbours<Value> outer = cyclic ? whole.closed() : Neighbours<Value>{};
+    for (Index s = last; s > column; s -= columns) part(segments[s], outer, neighbours[s]);
+    neighbours[column] = outer;
   }
 };
 
@@ -79,7 +84,7 @@ void condense(Cpu& cpu, const Tridiagonals<Stored>& systems, Segment<Wide<Stored
 template <class Stored>
 void condense(Gpu& gpu, const Tridiagonals<Stored>& systems, Segment<Wide<Stored>>* condensed);
 
-/// Solves each segment in place. `neighbours` is null for a single segment between two walls.
+/// Solves each segment in place. `neighbours` is null where one segment is the whole axis.
 template <class Stored>
 void solve_segments(Cpu& cpu, const Tridiagonals<Stored>& systems, const Neighbours<Wide<Stored>>* neighbours);
 template <class Stored>

@@ -2,6 +2,7 @@ halocline_layer(
   solver
   case/bytecode.cpp
   case/case.cpp
+  case/changes.cpp
   case/conditions.cpp
   case/document.cpp
   case/domain.cpp
@@ -13,12 +14,16 @@ halocline_layer(
   flow/face_rules.cpp
   flow/flow.cpp
   flow/fluxes.cpp
+  flow/initial.cpp
   flow/memory.cpp
+  flow/outlet_response.cpp
   flow/setup.cpp
+  grid/ghost_rule.cpp
   grid/grid.cpp
   grid/interpolation.cpp
   grid/points.cpp
   grid/probe_cells.cpp
+  grid/sampling.cpp
   grid/separation.cpp
   heat/heat.cpp
   heat/memory.cpp
@@ -60,6 +65,7 @@ halocline_layer(
   run/run.cpp
   run/schedule.cpp
   run/series.cpp
+  run/signals.cpp
   run/slurm.cpp
   run/start.cpp
   run/stopping.cpp

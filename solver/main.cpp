@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 #include <exception>
+#include <regex>
 
 #include "solver/run/commands.hpp"
-#include "solver/run/recorder.hpp"
-#include "solver/run/stopping.hpp"
+#include "solver/run/signals.hpp"
 #include "solver/version.hpp"
 
 namespace halocline {
@@ -38,6 +38,17 @@ void add_device_options(CLI::App& command, DeviceRequest& request) {
           "auto, the default, takes GPUs if every rank has one")
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
   command.add_flag("--share-gpu", request.share_gpu, "Let several ranks use one GPU, for testing");
+}
+
+/// Reads [[HH:]MM:]SS.
+double parse_duration(const std::string& text) {
+  std::smatch parts;
+  if (text.size() > 64 || !std::regex_match(text, parts, std::regex(R"((?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?))"))) {
+    throw BadInput(fmt::format("must be [[HH:]MM:]SS, such as 3:30:00 or 600, not '{}'", text));
+  }
+  double seconds = 0;
+  for (const int n : {1, 2, 3}) seconds = 60 * seconds + (parts[n].matched ? std::stod(parts[n]) : 0);
+  return seconds;
 }
 
 void add_duration(CLI::App& command, const std::string& name, const std::function<void(double)>& take,

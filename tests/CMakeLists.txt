@@ -22,6 +22,7 @@ halocline_tests(
   kernels/large_field_test.cpp
   kernels/matmul_test.cpp
   kernels/program_test.cpp
+  kernels/transform_test.cpp
   solver/case_test.cpp
   solver/checkpoint_test.cpp
   solver/flow_test.cpp

@@ -19,7 +19,7 @@ check() {
 "$programs/halocline" devices --device gpu
 
 # Between them, these launch every kernel. The other tests repeat the same ones for hundreds of steps.
-kernels='MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
+kernels='Transforms.*/gpu:MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
 kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
 kernels+=':TransientConduction.Grouping*/gpu:Scan.Islands*/gpu'
 kernels+=':Averages.Span*/gpu:Rotation.*/gpu'

@@ -34,16 +34,16 @@ class RowCoefficients {
       if (is_exposed || body_.is_exposed(X, i)) expose(i);
     }
     if (!with_bulk) return;
-    const auto look_up_bulk = [&]<bool Fields> {
+    const auto look_up_bulk = [&](auto has_fields) {
       for (int i = 0; i < length_; ++i) {
-        const Bulk<Real> bulk = medium_.template bulk<Fields>({i, j, k}, start + i, body_.phase[start + i]);
+        const Bulk<Real> bulk = medium_.template bulk<has_fields>({i, j, k}, start + i, body_.phase[start + i]);
         source_[i] = bulk.source;
         inv_capacity_[i] = bulk.inv_capacity;
         hold_[i] = bulk.hold;
         volume_[i] = bulk.volume;
       }
     };
-    medium_.is_plain() ? look_up_bulk.template operator()<false>() : look_up_bulk.template operator()<true>();
+    with_flag(!medium_.is_plain(), look_up_bulk);
   }
 
   Sides<Real> conductances(int i) const { return {west_[i], west_[i + 1], south_[i], north_[i], down_[i], up_[i]}; }

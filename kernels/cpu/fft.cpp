@@ -1,36 +1,9 @@
 #include "kernels/fft.hpp"
 
-#include <fftw3.h>
-
-#include <stdexcept>
-
-#include "kernels/handle.hpp"
+#include "kernels/cpu/fftw.hpp"
 
 namespace halocline {
 namespace {
-
-template <class Real>
-struct Fftw;
-
-template <>
-struct Fftw<double> {
-  using Complex = fftw_complex;
-  using Plan = Handle<fftw_plan, fftw_destroy_plan>;
-  static constexpr auto plan_forward = fftw_plan_many_dft_r2c;
-  static constexpr auto plan_inverse = fftw_plan_many_dft_c2r;
-  static constexpr auto forward = fftw_execute_dft_r2c;
-  static constexpr auto inverse = fftw_execute_dft_c2r;
-};
-
-template <>
-struct Fftw<float> {
-  using Complex = fftwf_complex;
-  using Plan = Handle<fftwf_plan, fftwf_destroy_plan>;
-  static constexpr auto plan_forward = fftwf_plan_many_dft_r2c;
-  static constexpr auto plan_inverse = fftwf_plan_many_dft_c2r;
-  static constexpr auto forward = fftwf_execute_dft_r2c;
-  static constexpr auto inverse = fftwf_execute_dft_c2r;
-};
 
 /// One plan for a plane, which the threads run on a plane each.
 template <class Real>
@@ -47,13 +20,11 @@ class FftwTransform final : public RealFft<Real> {
     const int* size = sizes.data() + 2 - rank;
     const int lines = shape.across_rows ? 1 : shape.rows;
     const bool is_aligned = (shape.real_plane() | shape.spectral_plane()) * sizeof(Real) % 16 == 0;
-    // A plan chosen by timing could differ after a restart, and with it the last bits.
-    const unsigned flags = FFTW_ESTIMATE | (is_aligned ? 0 : FFTW_UNALIGNED);
-    forward_ = Plan(Fftw<Real>::plan_forward(rank, size, lines, real, nullptr, 1, shape.length, spectrum, nullptr, 1,
-                                             shape.modes(), flags));
-    inverse_ = Plan(Fftw<Real>::plan_inverse(rank, size, lines, spectrum, nullptr, 1, shape.modes(), real, nullptr, 1,
-                                             shape.length, flags));
-    if (forward_.get() == nullptr || inverse_.get() == nullptr) throw std::runtime_error("FFTW could not make a plan");
+    const unsigned flags = fftw_effort | (is_aligned ? 0 : FFTW_UNALIGNED);
+    forward_ = Plan(checked(Fftw<Real>::plan_forward(rank, size, lines, real, nullptr, 1, shape.length, spectrum,
+                                                     nullptr, 1, shape.modes(), flags)));
+    inverse_ = Plan(checked(Fftw<Real>::plan_inverse(rank, size, lines, spectrum, nullptr, 1, shape.modes(), real,
+                                                     nullptr, 1, shape.length, flags)));
   }
 
   void forward(Real* real, Real* spectrum, Real* /*work*/) override {

@@ -3,6 +3,7 @@
 #include "kernels/flow/stencil_ops.hpp"
 #include "kernels/formula_ops.hpp"
 #include "kernels/instances.hpp"
+#include "kernels/lookahead_ops.hpp"
 
 namespace halocline {
 

@@ -15,7 +15,8 @@
 #define HALOCLINE_VECTORISED __attribute__((flatten))
 #define HALOCLINE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
-#if defined(__x86_64__)
+// A build with the sanitizers is for the machine that makes it, and takes long enough with one copy.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
 #define HALOCLINE_VECTORISED __attribute__((flatten, target_clones("avx512f", "fma", "default")))
 #else
 #define HALOCLINE_VECTORISED __attribute__((flatten))

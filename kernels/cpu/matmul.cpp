@@ -77,7 +77,7 @@ HALOCLINE_VECTORISED void scatter(const LineMatrix& matrix, int lines, Block& bl
 }
 
 template <class Real>
-class BlasMatmul final : public Matmul<Real> {
+class BlasMatmul final : public LineTransform<Real> {
  public:
   BlasMatmul(const LineMatrix& matrix, Lines lines)
       : shape_{matrix.size, matrix.used, matrix.fold, {}},
@@ -138,12 +138,12 @@ class BlasMatmul final : public Matmul<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Matmul<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines) {
+std::unique_ptr<LineTransform<Real>> plan_matmul(Cpu& cpu, const LineMatrix& matrix, Lines lines) {
   cpu.note_allocation(matmul_bytes(matrix));
   return std::make_unique<BlasMatmul<Real>>(matrix, lines);
 }
 
-template std::unique_ptr<Matmul<float>> plan_matmul(Cpu&, const LineMatrix&, Lines);
-template std::unique_ptr<Matmul<double>> plan_matmul(Cpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<float>> plan_matmul(Cpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<double>> plan_matmul(Cpu&, const LineMatrix&, Lines);
 
 }  // namespace halocline

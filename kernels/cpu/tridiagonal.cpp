@@ -8,15 +8,17 @@ namespace {
 
 /// Long enough for the prefetcher, and narrow enough that the way back finds its rows in the cache.
 constexpr int band_columns = 128;
+template <class T>
+using Band = std::array<T, band_columns>;
 
 template <class Stored, class Value>
 HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Stored> systems, int segment, Range band,
-                                        Segment<Value>* condensed) {
+                                        Band<Segment<Value>>& condensed) {
   // Stored by member, as vectors want it.
   struct Affines {
-    std::array<Value, band_columns> constant;
-    std::array<double, band_columns> below;
-    std::array<double, band_columns> above;
+    Band<Value> constant;
+    Band<double> below;
+    Band<double> above;
 
     Affine<Value> get(int c) const { return {constant[c], below[c], above[c]}; }
     void set(int c, const Affine<Value>& f) { constant[c] = f.constant, below[c] = f.below, above[c] = f.above; }
@@ -40,29 +42,26 @@ HALOCLINE_VECTORISED void condense_band(const Tridiagonals<Stored> systems, int 
       set(c, s);
     }
   }
-  for (int c = 0; c < width; ++c) {
-    condensed[systems.interface_slot(segment, band.begin + c)] = {first.get(c), last.get(c)};
-  }
+  for (int c = 0; c < width; ++c) condensed[c] = {first.get(c), last.get(c)};
 }
 
 /// One row of a band after the forward pass.
 template <class Value>
 struct Eliminated {
-  std::array<Value, band_columns> constant;
-  std::array<double, band_columns> above;
+  Band<Value> constant;
+  Band<double> above;
 };
 
 /// The Thomas algorithm. `work` has room for one more row than the segment.
 template <class Stored, class Value>
 HALOCLINE_VECTORISED void solve_band(const Tridiagonals<Stored> systems, int segment, Range band,
-                                     const Neighbours<Value>* neighbours, Eliminated<Value>* work) {
+                                     const Band<Neighbours<Value>>& neighbours, Eliminated<Value>* work) {
   const int width = band.size();
   *work = {};
-  std::array<Value, band_columns> next{};
-  for (int c = 0; neighbours != nullptr && c < width; ++c) {
-    const Neighbours<Value>& outer = neighbours[systems.interface_slot(segment, band.begin + c)];
-    work->constant[c] = outer.below;
-    next[c] = outer.above;
+  Band<Value> next{};
+  for (int c = 0; c < width; ++c) {
+    work->constant[c] = neighbours[c].below;
+    next[c] = neighbours[c].above;
   }
 
   const Range rows = systems.rows_of(segment);
@@ -103,7 +102,17 @@ void for_each_band(const Tridiagonals<Stored>& systems, Work work) {
 template <class Stored, class Value>
 void solve_bands(const Tridiagonals<Stored>& systems, const Neighbours<Value>* neighbours) {
   std::vector<Eliminated<Value>> work(ceil_div(systems.row_count, systems.segments) + 1);
-  for_each_band(systems, [&](int segment, Range band) { solve_band(systems, segment, band, neighbours, work.data()); });
+  const bool is_ring = neighbours == nullptr && systems.cyclic;
+  Band<Segment<Value>> rings;
+  Band<Neighbours<Value>> outer{};
+  for_each_band(systems, [&](int segment, Range band) {
+    if (is_ring) condense_band(systems, segment, band, rings);
+    for (int c = 0; c < band.size(); ++c) {
+      if (is_ring) outer[c] = rings[c].closed();
+      if (neighbours != nullptr) outer[c] = neighbours[systems.interface_slot(segment, band.begin + c)];
+    }
+    solve_band(systems, segment, band, outer, work.data());
+  });
 }
 
 }  // namespace
@@ -111,7 +120,11 @@ void solve_bands(const Tridiagonals<Stored>& systems, const Neighbours<Value>* n
 template <class Stored>
 void condense(Cpu& /*cpu*/, const Tridiagonals<Stored>& systems, Segment<Wide<Stored>>* condensed) {
 #pragma omp parallel
-  for_each_band(systems, [&](int segment, Range band) { condense_band(systems, segment, band, condensed); });
+  for_each_band(systems, [&](int segment, Range band) {
+    Band<Segment<Wide<Stored>>> segments;
+    condense_band(systems, segment, band, segments);
+    for (int c = 0; c < band.size(); ++c) condensed[systems.interface_slot(segment, band.begin + c)] = segments[c];
+  });
 }
 
 template <class Stored>

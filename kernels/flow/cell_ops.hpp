@@ -17,18 +17,56 @@ struct Divergence {
   Components<Real> field;
   Real* out;
 
-  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& h, const Site& site) const {
-    const Index here = grid.offset(site.cell);
-    Totals totals;
+  struct Faces {
     Vec<Real> lower;
     Vec<Real> upper;
+  };
+
+  /// What the cells of a row share.
+  struct Row {
+    Vec<const Real*> lower;
+    Vec<const Real*> upper;
+    // 0 on a wall, where what is stored has no meaning, and else 1. A factor vectorises where a branch would not.
+    Vec<Real> is_lower_open;
+    Vec<Real> is_upper_open;
+
+    /// Apart from `value`, so that a GPU thread can have the loads of several cells in flight.
+    HALOCLINE_HD Faces load(int i, int below) const {
+      Faces stored;
+      unrolled<3>([&](auto d) {
+        stored.lower[d] = read_only(lower[d] + (d == X ? below : i));
+        stored.upper[d] = read_only(upper[d] + i);
+      });
+      return stored;
+    }
+
+    HALOCLINE_HD Real value(Faces u, const Ends& x, int i, const Spacings<Real>& h, Totals& totals) const {
+      unrolled<3>([&](auto d) {
+        u.lower[d] *= d == X ? !x.is_below_wall(i - 1) : is_lower_open[d];
+        u.upper[d] *= d == X ? !x.is_above_wall(i + 1) : is_upper_open[d];
+        totals.value[d] += u.upper[d] * face_volume(h, d);
+      });
+      return divergence(u.lower, u.upper, h);
+    }
+  };
+
+  HALOCLINE_HD Row row(const GridView<Real>& grid, Site site) const {
+    site.cell[X] = site.below[X] = 0;
+    Row row;
     unrolled<3>([&](auto d) {
-      // What is stored on a wall has no meaning. A factor vectorises where a branch would not.
-      lower[d] = read_only(field[d] + grid.offset(site.lower(d))) * !grid.axis[d].is_below_wall(site.cell[d] - 1);
-      upper[d] = read_only(field[d] + here) * !grid.axis[d].is_above_wall(site.cell[d] + 1);
-      totals.value[d] = upper[d] * face_volume(h, d);
+      row.lower[d] = opaque(field[d] + grid.offset(site.lower(d)));
+      row.upper[d] = opaque(field[d] + grid.offset(site.cell));
+      row.is_lower_open[d] = !grid.axis[d].is_below_wall(site.cell[d] - 1);
+      row.is_upper_open[d] = !grid.axis[d].is_above_wall(site.cell[d] + 1);
     });
-    out[here] = divergence(lower, upper, h);
+    return row;
+  }
+
+  HALOCLINE_HD Totals operator()(const GridView<Real>& grid, const Spacings<Real>& h, const Site& site) const {
+    Totals totals;
+    const Row cells = row(grid, site);
+    const int i = site.cell[X];
+    out[grid.offset(site.cell)] = cells.value(cells.load(i, site.below[X]), grid.axis[X], i, h, totals);
     return totals;
   }
 };

@@ -1,4 +1,4 @@
-// The fused kernel of a Runge-Kutta stage. See kernels/loops.hpp for the protocol.
+// The fused kernel of a Runge-Kutta stage. See kernels/flow/sweep.hpp for the protocol.
 #pragma once
 
 #include "kernels/field_ops.hpp"

@@ -1,9 +1,10 @@
-#include "kernels/fft.hpp"
+#include "kernels/gpu/fft.hpp"
 
 #include <cufftXt.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <vector>
 
@@ -103,7 +104,15 @@ class CufftTransform final : public RealFft<Real> {
 
 template <class Real>
 std::unique_ptr<RealFft<Real>> plan_fft(Gpu& gpu, FftShape shape, Index work_size) {
-  return std::make_unique<CufftTransform<Real>>(gpu, shape, work_size * sizeof(Real));
+  const int across = shape.across_rows ? shape.rows : 2;
+  const auto fits = [&](int length) { return fits_line_fft(gpu.max_shared_bytes(), length, sizeof(Real)); };
+  const auto by_cufft = [&] { return std::make_unique<CufftTransform<Real>>(gpu, shape, work_size * sizeof(Real)); };
+  if (!fits(shape.length) || !fits(across)) return by_cufft();
+  // At powers of two cuFFT runs at copy speed. Ours gains only by fusing, and only on short lines.
+  if (!std::has_single_bit<unsigned>(shape.length) || !std::has_single_bit<unsigned>(across)) {
+    return plan_tiled_fft<Real>(gpu, shape, nullptr);
+  }
+  return std::max(shape.length, across) > 512 ? by_cufft() : plan_tiled_fft<Real>(gpu, shape, by_cufft());
 }
 
 template std::unique_ptr<RealFft<float>> plan_fft(Gpu&, FftShape, Index);

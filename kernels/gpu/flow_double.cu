@@ -3,6 +3,7 @@
 #include "kernels/formula_ops.hpp"
 #include "kernels/gpu/sweep.cuh"
 #include "kernels/instances.hpp"
+#include "kernels/lookahead_ops.hpp"
 
 namespace halocline {
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/gpu/hopper.cuh"
+#include "kernels/gpu/launch.cuh"
 #include "kernels/matmul.hpp"
 
 namespace halocline::folded {

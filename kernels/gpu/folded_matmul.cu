@@ -57,7 +57,7 @@ std::vector<MatrixSlice<Points>> slices_of(const LineMatrix& matrix, bool rows) 
 }
 
 template <class Real, int Points>
-class FoldedMatmul final : public Matmul<Real> {
+class FoldedMatmul final : public LineTransform<Real> {
  public:
   FoldedMatmul(Gpu& gpu, const LineMatrix& matrix, Lines lines)
       : gpu_(gpu),
@@ -127,12 +127,12 @@ Index matmul_bytes(const GpuInfo& gpu, const LineMatrix& matrix, Lines lines, in
 }
 
 template <class Real>
-std::unique_ptr<Matmul<Real>> plan_folded_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
+std::unique_ptr<LineTransform<Real>> plan_folded_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   if (points_of_tile(matrix) == wide) return std::make_unique<FoldedMatmul<Real, wide>>(gpu, matrix, lines);
   return std::make_unique<FoldedMatmul<Real, narrow>>(gpu, matrix, lines);
 }
 
-template std::unique_ptr<Matmul<float>> plan_folded_matmul(Gpu&, const LineMatrix&, Lines);
-template std::unique_ptr<Matmul<double>> plan_folded_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<float>> plan_folded_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<double>> plan_folded_matmul(Gpu&, const LineMatrix&, Lines);
 
 }  // namespace halocline

@@ -23,10 +23,8 @@ class Gpu : public BackendAccounts {
  public:
   using Memory = Handle<void*, cudaFree>;
 
-  /// A kernel that tallies has at most this many blocks, each with room for a partial tally of this size.
-  static constexpr int max_partials = 16384;
-  static constexpr int max_partial_bytes = 64;
-  static constexpr std::size_t partials_bytes = std::size_t{max_partials} * max_partial_bytes;
+  /// Each block of a kernel that tallies leaves a partial tally here.
+  static constexpr std::size_t partials_bytes = 1 << 22;
 
   /// Makes the GPU this thread's current one.
   explicit Gpu(int ordinal);

@@ -10,6 +10,13 @@ using CudaGraph = Handle<cudaGraph_t, cudaGraphDestroy>;
 /// Thread-local, because NCCL's own threads keep calling CUDA meanwhile.
 constexpr cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeThreadLocal;
 
+/// An event in a graph cannot be timed, so a recording has no phases.
+void queue_untimed(Gpu& gpu, const std::function<void()>& work) {
+  Profile* const profile = std::exchange(gpu.profile, nullptr);
+  work();
+  gpu.profile = profile;
+}
+
 #if CUDART_VERSION >= 13000
 __global__ void set_condition(cudaGraphConditionalHandle handle, const int* goes_on) {
   cudaGraphSetConditional(handle, *goes_on);
@@ -28,7 +35,7 @@ CudaGraph capture_loop(Gpu& gpu, const std::function<void()>& work, const int* g
   check(cudaGraphAddNode(&node, graph.get(), nullptr, nullptr, 0, &loop), "add a loop to a graph");
   cudaGraph_t body = loop.conditional.phGraph_out[0];
   check(cudaStreamBeginCaptureToGraph(gpu.stream(), body, nullptr, nullptr, 0, capture_mode), "begin a loop");
-  work();
+  queue_untimed(gpu, work);
   launch(gpu, set_condition, {1, 1}, loop.conditional.handle, goes_on);
   check(cudaStreamEndCapture(gpu.stream(), &body), "end a loop");
   return graph;
@@ -40,7 +47,7 @@ CudaGraph capture_loop(Gpu& gpu, const std::function<void()>& work, const int* g
 std::function<void()> Gpu::record(const std::function<void()>& work) {
   CudaGraph graph;
   check(cudaStreamBeginCapture(stream(), capture_mode), "begin a graph");
-  work();
+  queue_untimed(*this, work);
   check(cudaStreamEndCapture(stream(), graph.receiver()), "end a graph");
   return replay_of(graph.get(), work);
 }
@@ -49,7 +56,7 @@ std::function<void()> Gpu::record_loop(const std::function<void()>& work, const 
                                        [[maybe_unused]] bool communicates) {
   const auto looping = [this, goes_on](const std::function<void()>& once) {
     return [this, goes_on, once] {
-      for (once(); download(*this, goes_on, 1).front() != 0;) once();
+      for (once(); download(*this, goes_on) != 0;) once();
     };
   };
 #if CUDART_VERSION >= 13000

@@ -19,9 +19,6 @@ __device__ __forceinline__ void copy_async(void* to, const void* from) {
   }
 }
 
-/// The assembler moves nothing across a profiler event, which has no other effect.
-__device__ __forceinline__ void keep_order() { asm volatile("pmevent 0;" ::: "memory"); }
-
 /// A barrier in shared memory at which arriving and waiting are apart. Its rounds count from 0.
 class SplitBarrier {
  public:

@@ -22,6 +22,9 @@ void launch(Gpu& gpu, Kernel kernel, LaunchShape shape, const Arguments&... argu
   check(cudaGetLastError(), "launch a kernel");
 }
 
+/// The assembler moves nothing across a profiler event, which has no other effect.
+__device__ __forceinline__ void keep_order() { asm volatile("pmevent 0;" ::: "memory"); }
+
 template <class Op>
 __global__ void visit_items(Index count, const __grid_constant__ Op op) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;

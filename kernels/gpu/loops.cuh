@@ -42,10 +42,10 @@ __global__ void __launch_bounds__(partials_threads) add_partials(const Totals* p
 }
 
 /// Launches kernel(arguments..., partials), whose blocks stride over `tasks`, and adds up its partials.
-template <class Totals, class Kernel, class... Arguments>
+template <int MaxBlocks = 16384, class Totals, class Kernel, class... Arguments>
 void launch_tallying(Gpu& gpu, Kernel kernel, LaunchShape tasks, Totals* totals, const Arguments&... arguments) {
-  static_assert(sizeof(Totals) <= Gpu::max_partial_bytes);
-  if (Totals::size > 0) tasks.blocks = std::min<Index>(tasks.blocks, Gpu::max_partials);
+  static_assert(MaxBlocks * sizeof(Totals) <= Gpu::partials_bytes);
+  if (Totals::size > 0) tasks.blocks = std::min<Index>(tasks.blocks, MaxBlocks);
   auto* partials = static_cast<Totals*>(gpu.partials());
   launch(gpu, kernel, tasks, arguments..., partials);
   if constexpr (Totals::size > 0) {

@@ -33,7 +33,7 @@ cublasHandle_t blas_of(Gpu& gpu) {
 }
 
 template <class Real>
-class DenseMatmul final : public Matmul<Real> {
+class DenseMatmul final : public LineTransform<Real> {
  public:
   DenseMatmul(Gpu& gpu, const LineMatrix& matrix, Lines lines)
       : blas_(blas_of(gpu)),
@@ -85,19 +85,19 @@ class DenseMatmul final : public Matmul<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Matmul<Real>> plan_dense_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
+std::unique_ptr<LineTransform<Real>> plan_dense_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   return std::make_unique<DenseMatmul<Real>>(gpu, matrix, lines);
 }
 
 template <class Real>
-std::unique_ptr<Matmul<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
+std::unique_ptr<LineTransform<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   const bool folds = can_fold(gpu, matrix, lines) && folding_pays(gpu.multiprocessors(), matrix, lines);
   return (folds ? plan_folded_matmul<Real> : plan_dense_matmul<Real>)(gpu, matrix, lines);
 }
 
-template std::unique_ptr<Matmul<float>> plan_dense_matmul(Gpu&, const LineMatrix&, Lines);
-template std::unique_ptr<Matmul<double>> plan_dense_matmul(Gpu&, const LineMatrix&, Lines);
-template std::unique_ptr<Matmul<float>> plan_matmul(Gpu&, const LineMatrix&, Lines);
-template std::unique_ptr<Matmul<double>> plan_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<float>> plan_dense_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<double>> plan_dense_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<float>> plan_matmul(Gpu&, const LineMatrix&, Lines);
+template std::unique_ptr<LineTransform<double>> plan_matmul(Gpu&, const LineMatrix&, Lines);
 
 }  // namespace halocline

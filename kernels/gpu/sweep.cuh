@@ -69,11 +69,14 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   leave_partial<Tile::threads>(totals, partials);
 }
 
+template <class Tile, class Real>
+int tiles_of_plane(const GridView<Real>& grid) {
+  return ceil_div(grid.axis[X].cells, Tile::width) * ceil_div(grid.axis[Y].cells, Tile::height);
+}
+
 template <class Tile, class Real, class Op>
 void sweep_with(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
-  const auto& axis = flow.grid.axis;
-  const Tasks tasks(ceil_div(axis[X].cells, Tile::width) * ceil_div(axis[Y].cells, Tile::height), planes, max_run,
-                    Tile::resident_blocks);
+  const Tasks tasks(tiles_of_plane<Tile>(flow.grid), planes, max_run, Tile::resident_blocks);
   launch_tallying(gpu, sweep_tiles<Tile, Real, Op>, {tasks.count(), Tile::threads, Tile::bytes}, totals, flow, op,
                   tasks);
 }
@@ -81,9 +84,16 @@ void sweep_with(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes
 template <class Real, class Op>
 void sweep(Gpu& gpu, const FlowView<Real>& flow, const Op& op, Range planes, typename Op::Totals* totals) {
   if (flow.grid.is_flat()) return sweep_with<Tile<Real, Op::fields, 128, 1>>(gpu, flow, op, planes, totals);
-  // With more fields in double, three small blocks fit where two of the usual would spill registers.
-  constexpr int width = Op::fields > 3 && sizeof(Real) == 8 ? 32 : 64;
-  sweep_with<Tile<Real, Op::fields, width, 4>>(gpu, flow, op, planes, totals);
+  if constexpr (Op::fields > 3) {
+    // In double, three small blocks fit where two of the usual would spill registers.
+    sweep_with<Tile<Real, Op::fields, sizeof(Real) == 8 ? 32 : 64, 4>>(gpu, flow, op, planes, totals);
+  } else {
+    using Wide = Tile<Real, Op::fields, 64, 4>;
+    using Narrow = Tile<Real, Op::fields, 32, 8>;
+    // A tile takes as long however little of it is inside, and a narrow one a little longer.
+    const bool is_narrow = 1.06 * tiles_of_plane<Narrow>(flow.grid) < tiles_of_plane<Wide>(flow.grid);
+    (is_narrow ? sweep_with<Narrow, Real, Op> : sweep_with<Wide, Real, Op>)(gpu, flow, op, planes, totals);
+  }
 }
 
 }  // namespace halocline

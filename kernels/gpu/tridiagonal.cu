@@ -1,5 +1,6 @@
 // A block holds a band of columns in registers, a few rows to a thread, so that each kernel passes over memory once.
 #include <algorithm>
+#include <bit>
 
 #include "kernels/gpu/launch.cuh"
 #include "kernels/tridiagonal.hpp"
@@ -11,18 +12,20 @@ constexpr int thread_rows = 16;
 constexpr int block_threads = 256;
 /// As many blocks as a multiprocessor's registers hold without spilling.
 template <class Stored>
-constexpr int resident_blocks = std::is_same_v<Wide<Stored>, Pair> ? 2 : 3;
+constexpr int resident_blocks = std::is_same_v<Stored, float> ? 3 : 2;
 
 /// A block is `depth` threads along z for each of `width` columns. `count` blocks stride over one segment's bands.
 struct Bands {
   int width;
   int depth;
   int count;
+  int longest_distance;  // between the levels of a pair
 
   template <class Stored>
   Bands(const Gpu& gpu, const Tridiagonals<Stored>& systems) {
     constexpr int sector = std::max<int>(4, 32 / sizeof(Stored));
     depth = ceil_div(ceil_div(systems.row_count, systems.segments), thread_rows);
+    longest_distance = static_cast<int>(std::bit_floor(depth - 1U));
     width = block_threads / depth / sector * sector;  // whole sectors of memory
     // Enough blocks that they drift apart and load while others compute, yet few enough to reuse their matrix.
     count = std::min(ceil_div(16 * gpu.multiprocessors(), systems.segments), ceil_div(systems.columns, width));
@@ -44,10 +47,27 @@ struct Piece {
   double eigenvalue;
   int column;
   int count;  // may exceed thread_rows, or be negative
+
+  /// Calls body(has), where has(m) says whether there is a row m. A whole piece gets code without branches, in which
+  /// the work of several rows overlaps.
+  template <class Body>
+  __device__ __forceinline__ void with_rows(Body body) const {
+    count >= thread_rows ? body([](int /*m*/) { return true; }) : body([this](int m) { return m < count; });
+  }
 };
 
-/// For each band of this block: loads each thread's piece, condenses it into `segments`, and calls finish(piece) once
-/// all threads have. `finish` passes a barrier after the last use of `segments`.
+/// Calls visit(lower, upper) for the pairs of one tier of a binary tree over the levels, and passes a barrier.
+template <class Visit>
+__device__ void for_each_pair(const Bands& bands, int distance, Visit visit) {
+  // The first threads take them, so that few warps are busy.
+  const int level = 2 * distance * bands.level();
+  const int lower = threadIdx.x + (level - bands.level()) * bands.width;
+  if (level + distance < bands.depth) visit(lower, lower + distance * bands.width);
+  __syncthreads();
+}
+
+/// For each band of this block: loads each thread's piece, condenses it, and welds the pieces. Level 0 of `segments`
+/// then has the whole, and the others the seams. `finish(piece)` passes a barrier after its last use of them.
 template <class Stored, class Finish>
 __device__ void for_each_band(const Tridiagonals<Stored>& systems, const Bands& bands, Matrix& matrix,
                               Segment<Wide<Stored>>* segments, Finish finish) {
@@ -70,11 +90,16 @@ __device__ void for_each_band(const Tridiagonals<Stored>& systems, const Bands& 
       piece.past_end += systems.columns;
     });
     auto mine = Segment<Wide<Stored>>::empty();
-    unrolled<thread_rows>([&](auto m) {
-      if (m < piece.count) mine.append(matrix[m][bands.level()], piece.eigenvalue, widen(piece.x[m]));
+    piece.with_rows([&](auto has) {
+      unrolled<thread_rows>([&](auto m) {
+        if (has(m)) mine.append(matrix[m][bands.level()], piece.eigenvalue, widen(piece.x[m]));
+      });
     });
     segments[threadIdx.x] = mine;
     __syncthreads();
+    for (int distance = 1; distance <= bands.longest_distance; distance *= 2) {
+      for_each_pair(bands, distance, [&](int lower, int upper) { weld(segments[lower], segments[upper]); });
+    }
     finish(piece);
   }
 }
@@ -86,8 +111,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Stored>)
   __shared__ Segment<Wide<Stored>> segments[block_threads];
   for_each_band(systems, bands, matrix, segments, [&](const Piece<Stored>& piece) {
     if (bands.level() == 0 && piece.count > 0) {
-      condensed[systems.interface_slot(bands.segment(), piece.column)] =
-          chain(segments + threadIdx.x, bands.depth, bands.width);
+      condensed[systems.interface_slot(bands.segment(), piece.column)] = segments[threadIdx.x];
     }
     __syncthreads();
   });
@@ -100,28 +124,34 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Stored>)
   __shared__ Segment<Wide<Stored>> segments[block_threads];
   __shared__ Neighbours<Wide<Stored>> neighbours[block_threads];
   for_each_band(systems, bands, matrix, segments, [&](Piece<Stored>& piece) {
-    if (bands.level() == 0 && piece.count > 0) {
-      const auto ends =
-          outer ? outer[systems.interface_slot(bands.segment(), piece.column)] : Neighbours<Wide<Stored>>{};
-      join(segments + threadIdx.x, bands.depth, bands.width, ends, neighbours + threadIdx.x);
+    if (bands.level() == 0) {
+      auto& ends = neighbours[threadIdx.x] = {};
+      if (outer != nullptr && piece.count > 0) ends = outer[systems.interface_slot(bands.segment(), piece.column)];
+      if (outer == nullptr && systems.cyclic) ends = segments[threadIdx.x].closed();
     }
     __syncthreads();
+    for (int distance = bands.longest_distance; distance > 0; distance /= 2) {
+      for_each_pair(bands, distance,
+                    [&](int lower, int upper) { part(segments[upper], neighbours[lower], neighbours[upper]); });
+    }
 
-    // Eliminating again is cheaper than keeping the first pass's coefficients in registers.
-    Wide<Stored> constant[thread_rows];
-    double weight[thread_rows];
-    Affine<Wide<Stored>> unknown{neighbours[threadIdx.x].below, 0, 0};
-    unrolled<thread_rows>([&](auto m) {
-      if (m < piece.count) unknown = eliminate(unknown, matrix[m][bands.level()], piece.eigenvalue, widen(piece.x[m]));
-      constant[m] = unknown.constant;
-      weight[m] = unknown.above;
-    });
-    Wide<Stored> next = neighbours[threadIdx.x].above;
-    Stored* place = piece.past_end;
-    unrolled<thread_rows>([&](auto from_end) {
-      constexpr int m = thread_rows - 1 - from_end;
-      place -= systems.columns;
-      if (m < piece.count) store(*place, next = constant[m] + weight[m] * next);
+    piece.with_rows([&](auto has) {
+      // Eliminating again is cheaper than keeping the first pass's coefficients in registers.
+      Wide<Stored> constant[thread_rows];
+      double weight[thread_rows];
+      Affine<Wide<Stored>> unknown{neighbours[threadIdx.x].below, 0, 0};
+      unrolled<thread_rows>([&](auto m) {
+        if (has(m)) unknown = eliminate(unknown, matrix[m][bands.level()], piece.eigenvalue, widen(piece.x[m]));
+        constant[m] = unknown.constant;
+        weight[m] = unknown.above;
+      });
+      Wide<Stored> next = neighbours[threadIdx.x].above;
+      Stored* place = piece.past_end;
+      unrolled<thread_rows>([&](auto from_end) {
+        constexpr int m = thread_rows - 1 - from_end;
+        place -= systems.columns;
+        if (has(m)) store(*place, next = constant[m] + weight[m] * next);
+      });
     });
   });
 }

@@ -121,7 +121,7 @@ struct Conductor {
   HALOCLINE_HD void for_each_neighbour(Cell cell, Visit visit) const {
     const double own = resistivity(grid.offset(cell));
     unrolled<face_count>([&](auto n) {
-      constexpr Face face{n / 2, n % 2};
+      constexpr Face face = Face::of(n);
       const Cell next = stepped(cell, face.axis, face.outward());
       if (is_cut_off(face.axis, next[face.axis])) return;
       const Index to = grid.offset(grid.source(next));
@@ -153,7 +153,7 @@ struct Conductor {
   HALOCLINE_HD WallHeat<Real> wall_heat(Cell cell, double cell_resistivity, Real temperature) const {
     WallHeat<double> all;
     unrolled<face_count>([&](auto n) {
-      constexpr Face face{n / 2, n % 2};
+      constexpr Face face = Face::of(n);
       if (touches(face, cell[face.axis])) all.add(wall_heat(face, cell, cell_resistivity, temperature));
     });
     return all.rounded<Real>();

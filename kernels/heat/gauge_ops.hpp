@@ -20,7 +20,7 @@ struct MeasureWalls {
   HALOCLINE_HD Totals operator()(Index item) const {
     Totals totals;
     unrolled<face_count>([&](auto n) {
-      if (starts[n] <= item && item < starts[n + 1]) totals.value[n] = at({n / 2, n % 2}, item - starts[n]);
+      if (starts[n] <= item && item < starts[n + 1]) totals.value[n] = at(Face::of(n), item - starts[n]);
     });
     return totals;
   }

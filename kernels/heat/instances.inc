@@ -1,4 +1,5 @@
 // The sweeps of a solid, compiled once for each back end. The including file names it `Backend`.
+// What a solid shares with a flow, such as formulas and integrals in double, is in kernels/flow/instances.inc.
 #define HALOCLINE_CONDUCT(Op) \
   template void conduct(Backend&, const Conductor&, const Op::Stored*, const Op&, Range, Op::Totals*)
 

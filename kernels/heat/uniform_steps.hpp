@@ -23,12 +23,12 @@ struct PassGrid {
   std::array<Ends, 3> axis;
   double volume;  // of a cell, where all are alike
 
-  HALOCLINE_HD bool is_flat() const { return axis[Y].cells == 1 && axis[Y].wraps(); }
+  HALOCLINE_HD bool is_flat() const { return axis[Y].is_flat(); }
 
   /// In a table on a face across that axis. Across z, it is the cell's place in its plane.
   HALOCLINE_HD int point(int normal, Cell cell) const {
-    const int along = normal == X ? Y : X;
-    return cell[normal == Z ? Y : Z] * axis[along].cells + cell[along];
+    const int along = fast_axis(normal);
+    return cell[slow_axis(normal)] * axis[along].cells + cell[along];
   }
 };
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 #include "solver/case/conditions.hpp"
 #include "solver/case/document.hpp"
 #include "solver/case/domain.hpp"
@@ -213,18 +213,6 @@ Case parse_case(const std::string& text, const std::string& origin, const std::v
   return result;
 }
 
-GhostRule heat_rule(const Case& setup, Face face, double conductivity) {
-  const FaceCondition& condition = setup.condition(face);
-  const double conductance = conductivity / setup.grid.axes[face.axis].end_width(face.end);
-  if (condition.heat == FaceCondition::Heat::temperature) return GhostRule::held();
-  if (condition.heat != FaceCondition::Heat::convection) {
-    return {1, condition.values[Temperature].is_zero() ? 0 : 1 / conductance};
-  }
-  // conductance (ghost - inner) = h (ambient - (ghost + inner) / 2)
-  const double scale = condition.transfer.value() / (conductance + condition.transfer.value() / 2);
-  return {1 - scale, scale};
-}
-
 void require_slabs(const Case& setup, int ranks) {
   const Grid& grid = setup.grid;
   const int planes = grid.axes[Z].cells();
@@ -232,34 +220,6 @@ void require_slabs(const Case& setup, int ranks) {
   throw BadInput(fmt::format("{} has {} cells along {}, and each rank needs {}: use at most {} ranks, not {}",
                              setup.extent_key(), planes, grid.axis_name(Z), min_slab_planes, planes / min_slab_planes,
                              ranks));
-}
-
-std::vector<Change> changes_between(const Case& earlier, const Case& now) {
-  std::map<std::string, std::pair<std::string, std::string>> values;
-  for (const auto& [key, value] : earlier.settings) values[key].first = value;
-  for (const auto& [key, value] : now.settings) values[key].second = value;
-  // A file is known by its checksum, wherever it has been moved to, and by its path once it is gone.
-  for (const auto& [file, checksum] :
-       {std::pair{"initial.from", "initial.from_checksum"}, {"geometry.image", "geometry.checksum"}}) {
-    const auto [old_checksum, new_checksum] = values[checksum];
-    if (old_checksum.empty() || new_checksum.empty()) values.erase(checksum);
-    if (!old_checksum.empty() && old_checksum == new_checksum) values.erase(file);
-  }
-  const auto shown = [](const std::string& value) { return value.empty() ? "not given" : value; };
-  std::vector<Change> changes;
-  for (const auto& [key, pair] : values) {
-    if (pair.first == pair.second) continue;
-    changes.push_back({key, key == "geometry.checksum"
-                                ? "geometry.image has other voxels"
-                                : fmt::format("{} was {} and is now {}", key, shown(pair.first), shown(pair.second))});
-  }
-  return changes;
-}
-
-bool statistics_go_on(const Case& earlier, const Case& now) {
-  return earlier.statistics && now.statistics && earlier.statistics->start == now.statistics->start &&
-         earlier.statistics->spectra == now.statistics->spectra &&
-         std::ranges::none_of(changes_between(earlier, now), &Change::alters_physics);
 }
 
 }  // namespace halocline

@@ -167,6 +167,9 @@ struct Case {
   bool is_heated() const { return solid || fluid.diffusivity; }
   /// The key that sets the cell counts.
   const char* extent_key() const { return solid && !solid->image.empty() ? "geometry.image" : "grid.cells"; }
+  int value_bytes() const { return is_single ? 4 : 8; }
+  /// Of a flow, which has three of the velocity even in 2-D.
+  int stored_components() const { return is_heated() ? 4 : 3; }
   /// Those that the user knows.
   std::vector<int> components() const;
   /// Their names, and for a flow that of the pressure: the velocity, p, T.
@@ -178,17 +181,6 @@ struct Case {
   std::vector<Face> open_faces() const;
   std::vector<Face> outlets() const;
 };
-
-/// The cell behind a face holds mirror * inner + scale * the face's value.
-struct GhostRule {
-  double mirror = 1;
-  double scale = 0;
-
-  static GhostRule held() { return {-1, 2}; }
-};
-
-/// For the temperature, beside a uniform conductivity and with a constant h.
-GhostRule heat_rule(const Case& setup, Face face, double conductivity);
 
 /// Gives the shape of the image at a location.
 using ImageShapes = std::function<std::vector<int>(const std::string&)>;
@@ -202,29 +194,5 @@ Case parse_case(const std::string& text, const std::string& origin, const std::v
 
 /// Throws BadInput unless every rank gets a thick enough slab.
 void require_slabs(const Case& setup, int ranks);
-
-/// One key that differs between two cases.
-struct Change {
-  std::string key;
-  std::string description;
-
-  bool moves_end() const {
-    return key == "time.end" || key == "time.steps" || key == "time.steady" || key == "solver.max_iterations";
-  }
-  /// False for keys that only say when to write and when to stop.
-  bool alters_result() const { return !key.starts_with("output.") && !moves_end(); }
-  /// False also for those that only say how the run began, and what is read of it.
-  bool alters_steps() const {
-    return alters_result() && !key.starts_with("initial.") && !key.starts_with("probes.") &&
-           !key.starts_with("statistics");
-  }
-  /// False also for those that only say how finely it is solved.
-  bool alters_physics() const { return alters_steps() && !key.starts_with("time.") && key != "precision"; }
-};
-
-std::vector<Change> changes_between(const Case& earlier, const Case& now);
-
-/// Whether the averages of the one are those that the other would have taken so far.
-bool statistics_go_on(const Case& earlier, const Case& now);
 
 }  // namespace halocline

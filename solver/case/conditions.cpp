@@ -43,6 +43,7 @@ void read_heat(const Node& node, Heat kind, const Case& setup, FaceCondition& co
 /// Applies what one key of [boundary] says. Returns whether that includes the heat.
 bool read_entry(const Node& entry, const Case& setup, FaceCondition& condition) {
   if (!entry.is_table() && !setup.solid) {
+    if (entry.is_list()) entry.must_be("a word, or a table such as { velocity = [...] }");
     read_velocity(entry, false, setup.grid, condition);
     return false;
   }

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <functional>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 namespace {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 #include "solver/case/document.hpp"
 
 namespace halocline {

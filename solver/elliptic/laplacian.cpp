@@ -84,6 +84,11 @@ void make_constant_exact(std::vector<Mode>& modes, const std::vector<double>& un
 
 }  // namespace
 
+std::optional<Basis> LineConditions::fast_basis(const Axis& axis) const {
+  if (axis.periodic || !axis.uniform || on_faces || mirror[0] != mirror[1] || std::abs(mirror[0]) != 1) return {};
+  return mirror[0] == 1 ? Basis::cosine : Basis::sine;
+}
+
 double neighbour_weight(const Axis& axis, bool on_faces, int i, int side) {
   return 1 / (extent(axis, on_faces, i) * (on_faces ? axis.width(i + side) : axis.gap(i + side - 1)));
 }
@@ -114,11 +119,12 @@ void pin(std::vector<TridiagonalRow>& rows, const Axis& axis) {
   rows[widest].pin = rows[widest].diagonal;
 }
 
-std::vector<double> fourier_eigenvalues(const Axis& axis, int count) {
+std::vector<double> uniform_eigenvalues(const Axis& axis, Basis basis, int count) {
   std::vector<double> eigenvalues(count);
   for (int mode = 0; mode < count; ++mode) {
-    const int wavenumber = std::min(mode, axis.cells() - mode);
-    const double root = 2 * std::sin(std::numbers::pi * wavenumber / axis.cells()) / axis.width(0);
+    const double waves =
+        basis == Basis::fourier ? std::min(mode, axis.cells() - mode) : (basis == Basis::sine ? mode + 1 : mode) / 2.0;
+    const double root = 2 * std::sin(std::numbers::pi * waves / axis.cells()) / axis.width(0);
     eigenvalues[mode] = -root * root;
   }
   return eigenvalues;

@@ -19,6 +19,8 @@ struct LineConditions {
   /// Whether a constant has no Laplacian.
   bool is_singular() const { return !on_faces && mirror[0] == 1 && mirror[1] == 1; }
   bool is_symmetric(const Axis& axis) const { return axis.symmetric && (on_faces || mirror[0] == mirror[1]); }
+  /// Where the eigenvectors are those of a fast transform.
+  std::optional<Basis> fast_basis(const Axis& axis) const;
 };
 
 using BoxConditions = std::array<LineConditions, 3>;
@@ -32,8 +34,8 @@ std::vector<TridiagonalRow> laplacian_rows(const Axis& axis, LineConditions cond
 /// Makes the rows of a singular Laplacian solvable for a source of mean zero.
 void pin(std::vector<TridiagonalRow>& rows, const Axis& axis);
 
-/// The eigenvalues of the first `count` Fourier modes of a periodic axis. That of the constant is exactly zero.
-std::vector<double> fourier_eigenvalues(const Axis& axis, int count);
+/// The eigenvalues of the first `count` modes of a uniform axis. That of a constant is exactly zero.
+std::vector<double> uniform_eigenvalues(const Axis& axis, Basis basis, int count);
 
 struct Eigenmodes {
   std::vector<double> eigenvalues;  // that of a constant is exactly zero

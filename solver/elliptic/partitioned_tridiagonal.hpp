@@ -21,8 +21,8 @@ struct Partition {
         share(ceil_div(columns, ranks)),
         cyclic(periodic) {}
 
-  /// The entries of an interface array. One segment between walls has no interface.
-  Index interface_size() const { return ranks * segments == 1 && !cyclic ? 0 : Index{ranks} * segments * share; }
+  /// The entries of an interface array. A lone segment has none.
+  Index interface_size() const { return ranks * segments == 1 ? 0 : Index{ranks} * segments * share; }
   /// With several ranks, each array has a second one at the other end of its exchange.
   Index remote_size() const { return ranks > 1 ? interface_size() : 0; }
 
@@ -58,7 +58,8 @@ class PartitionedTridiagonal {
                                        static_cast<int>(rows_.size()),
                                        static_cast<int>(eigenvalues_.size()),
                                        partition_.segments,
-                                       partition_.share};
+                                       partition_.share,
+                                       partition_.cyclic};
     if (partition_.interface_size() == 0) return solve_segments<Stored>(link_.backend(), systems, nullptr);
 
     condense(link_.backend(), systems, my_segments_.data());

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "comm/world.hpp"
+#include "kernels/cosine.hpp"
 #include "kernels/matmul.hpp"
 #include "solver/elliptic/laplacian.hpp"
 #include "solver/elliptic/spectral_layout.hpp"
@@ -20,14 +21,21 @@ class PlaneTransform {
     if (layout.is_complex()) fft_ = plan_fft<Real>(backend, layout.shape, scratch_size - layout.min_scratch());
     const auto prepare = [&](int d, int fourier_modes) {
       const Axis& axis = grid.axes[d];
-      if ((d == X ? layout.x : layout.y) != AxisMethod::matmul) {
+      if ((d == X ? layout.x : layout.y) != AxisMethod::real_modes) {
         gain_ *= axis.cells();
-        return fourier_eigenvalues(axis, fourier_modes);
+        return uniform_eigenvalues(axis, Basis::fourier, fourier_modes);
+      }
+      const Lines lines = lines_along(d, grid);
+      const std::optional<Basis> basis = conditions[d].fast_basis(axis);
+      if (basis) forward_[d] = plan_cosine<Real>(backend, *basis, Direction::forward, axis.cells(), lines);
+      if (forward_[d]) {
+        inverse_[d] = plan_cosine<Real>(backend, *basis, Direction::inverse, axis.cells(), lines.reversed());
+        gain_ *= 2 * axis.cells();
+        return uniform_eigenvalues(axis, *basis, axis.cells());
       }
       const Eigenmodes modes = shared_eigenmodes(world, axis, conditions[d]);
-      const Lines lines = lines_along(d, grid);
       forward_[d] = plan_matmul<Real>(backend, modes.forward, lines);
-      inverse_[d] = plan_matmul<Real>(backend, modes.inverse, {lines.count, lines.out_stride, lines.in_stride});
+      inverse_[d] = plan_matmul<Real>(backend, modes.inverse, lines.reversed());
       return modes.eigenvalues;
     };
     const std::vector<double> along_rows = prepare(layout.transposed ? Y : X, layout.shape.modes());
@@ -42,22 +50,30 @@ class PlaneTransform {
   /// The factor by which a field grows on its way there and back.
   double gain() const { return gain_; }
 
-  void forward(Real* field, Real* scratch) {
-    const auto [spectrum, between, work] = divide(scratch);
-    Real* after_x = layout_.has_two_passes() ? between : spectrum;
-    if (layout_.x == AxisMethod::fft) fft_->forward(field, after_x, work);
-    if (layout_.x == AxisMethod::matmul) forward_[X]->apply(field, after_x);
-    if (layout_.transposed) fft_->forward(after_x, spectrum, work);
-    if (layout_.y == AxisMethod::matmul) forward_[Y]->apply(after_x, spectrum);
+  /// The pass along x, where it can compute its own input. Else null.
+  const LineFft<Real>* fusable() const {
+    return layout_.x == AxisMethod::fft ? fft_->fusable() : forward_[X]->fusable();
+  }
+  /// Where that pass leaves its result.
+  Real* after_x(Real* scratch) const { return scratch + (layout_.has_two_passes() ? layout_.spectrum_size() : 0); }
+
+  /// A null `field` says that the pass along x is done.
+  void forward(Real* field, Real* spectrum) {
+    Real* const between = after_x(spectrum);
+    if (layout_.x == AxisMethod::fft) {
+      field != nullptr ? fft_->forward(field, between, work(spectrum)) : fft_->forward_across_rows(between);
+    }
+    if (layout_.x == AxisMethod::real_modes && field != nullptr) forward_[X]->apply(field, between);
+    if (layout_.transposed) fft_->forward(between, spectrum, work(spectrum));
+    if (layout_.y == AxisMethod::real_modes) forward_[Y]->apply(between, spectrum);
   }
 
-  void inverse(Real* scratch, Real* field) {
-    const auto [spectrum, between, work] = divide(scratch);
-    Real* before_x = layout_.has_two_passes() ? between : spectrum;
-    if (layout_.y == AxisMethod::matmul) inverse_[Y]->apply(spectrum, before_x);
-    if (layout_.transposed) fft_->inverse(spectrum, before_x, work);
-    if (layout_.x == AxisMethod::matmul) inverse_[X]->apply(before_x, field);
-    if (layout_.x == AxisMethod::fft) fft_->inverse(before_x, field, work);
+  void inverse(Real* spectrum, Real* field) {
+    Real* const between = after_x(spectrum);
+    if (layout_.y == AxisMethod::real_modes) inverse_[Y]->apply(spectrum, between);
+    if (layout_.transposed) fft_->inverse(spectrum, between, work(spectrum));
+    if (layout_.x == AxisMethod::real_modes) inverse_[X]->apply(between, field);
+    if (layout_.x == AxisMethod::fft) fft_->inverse(between, field, work(spectrum));
   }
 
  private:
@@ -77,14 +93,12 @@ class PlaneTransform {
     return {planes * row_length, row_length, row_length};
   }
 
-  std::array<Real*, 3> divide(Real* scratch) const {
-    return {scratch, scratch + layout_.spectrum_size(), scratch + layout_.min_scratch()};
-  }
+  Real* work(Real* scratch) const { return scratch + layout_.min_scratch(); }
 
   SpectralLayout layout_;
   std::unique_ptr<RealFft<Real>> fft_;
-  std::array<std::unique_ptr<Matmul<Real>>, 2> forward_;
-  std::array<std::unique_ptr<Matmul<Real>>, 2> inverse_;
+  std::array<std::unique_ptr<LineTransform<Real>>, 2> forward_;
+  std::array<std::unique_ptr<LineTransform<Real>>, 2> inverse_;
   std::vector<double> eigenvalues_;
   double gain_ = 1;
 };

@@ -5,11 +5,12 @@
 
 namespace halocline {
 
-enum class AxisMethod { none, fft, matmul };
+/// Between walls the modes are real: cosines, sines, or any eigenvectors through a matmul.
+enum class AxisMethod { none, fft, real_modes };
 
 /// How the planes of a grid are diagonalised, and the shape of the result.
 ///
-/// A real FFT runs along rows. Where only y has one, the matmul in x transposes each plane on the way.
+/// A real FFT runs along rows. Where only y has one, the pass along x transposes each plane on the way.
 struct SpectralLayout {
   AxisMethod x;
   AxisMethod y;
@@ -19,7 +20,7 @@ struct SpectralLayout {
   SpectralLayout(const Grid& grid, int planes)
       : x(method_for(grid.axes[X])),
         y(grid.axes[Y].is_flat() ? AxisMethod::none : method_for(grid.axes[Y])),
-        transposed(x == AxisMethod::matmul && y == AxisMethod::fft),
+        transposed(x == AxisMethod::real_modes && y == AxisMethod::fft),
         shape{grid.axes[transposed ? Y : X].cells(), grid.axes[transposed ? X : Y].cells(), planes,
               x == AxisMethod::fft && y == AxisMethod::fft} {}
 
@@ -34,7 +35,7 @@ struct SpectralLayout {
 
  private:
   static AxisMethod method_for(const Axis& axis) {
-    return axis.periodic && !axis.is_flat() ? AxisMethod::fft : AxisMethod::matmul;
+    return axis.periodic && !axis.is_flat() ? AxisMethod::fft : AxisMethod::real_modes;
   }
 };
 

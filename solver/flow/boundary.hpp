@@ -7,8 +7,9 @@
 #include "solver/flow/face_rules.hpp"
 #include "solver/flow/flow_slab.hpp"
 #include "solver/flow/setup.hpp"
+#include "solver/grid/sampling.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/grid/timed_formula.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 
@@ -87,31 +88,6 @@ class Boundary {
              AddBoundaryValues<Real>{flow_.grid.view(), face, depth, ghost, weight, dt, field});
   }
 
-  /// The means over each face of the conductive flux and the shear, and the flow rates. Needs the potential's halo.
-  Results results(int set) {
-    const Grid& grid = case_.grid;
-    Results results;
-    if (sides_.empty()) return results;
-    for (const Face face : grid.faces()) {
-      for_each(flow_.backend, points(face), MeasureFace<Real>{view(set), face}, &integrals_.mine()->part[face.index()]);
-    }
-    const auto integrals = integrals_.total().part;
-    for (const Face face : grid.faces()) {
-      const auto& integral = integrals[face.index()].value;
-      const std::string name = grid.face_name(face);
-      if (case_.is_open(face)) results.emplace_back("flow_rate." + name, integral[MeasureFace<Real>::inflow]);
-      for (const int c : case_.components()) {
-        const double flux = coefficient_of(case_, c) * integral[c] / grid.area(face);
-        if (c == Temperature) {
-          results.emplace_back("heat_flux." + name, 0 - flux);
-        } else if (c != face.axis && case_.condition(face).flow == FaceCondition::Flow::given) {
-          results.emplace_back("wall_shear." + name + "." + grid.axis_name(c), flux);
-        }
-      }
-    }
-    return results;
-  }
-
  private:
   void add_side(Face face, int c) {
     const FaceRule rule(case_, face, c);
@@ -132,9 +108,9 @@ class Boundary {
 
     for (const int set : {0, 1, tendency_set}) {
       Ghost<Real>& ghost = walls_[set][face.index()][c];
-      ghost.mirror = static_cast<Real>(rule.mirror);
+      ghost.mirror = static_cast<Real>(rule.ghost.mirror);
       if (set == tendency_set && !rule.changes()) continue;
-      ghost.scale = static_cast<Real>(rule.scale * (rule.tables() > 0 ? 1 : formula.value()));
+      ghost.scale = static_cast<Real>(rule.ghost.scale * (rule.tables() > 0 ? 1 : formula.value()));
       ghost.values = side.values(set);
     }
   }
@@ -144,7 +120,6 @@ class Boundary {
   std::list<Side> sides_;
   std::array<Walls<Real>, 3> walls_;
   double driven_rate_ = 0;
-  Reduction<Backend, Tallies<typename MeasureFace<Real>::Totals, face_count>> integrals_{flow_.link};
 };
 
 }  // namespace halocline

@@ -17,18 +17,16 @@ FaceRule::FaceRule(const Case& setup, Face face, int component) {
 
   const bool is_heat = component == Temperature;
   const bool is_held = values == Values::carried || (!is_heat && condition.flow == FaceCondition::Flow::given);
-  const GhostRule rule = is_held   ? GhostRule::held()
-                         : is_heat ? heat_rule(setup, face, setup.fluid.diffusivity.value_or(0))
-                                   : GhostRule{};
-  mirror = rule.mirror;
-  scale = rule.scale;
+  ghost = is_held   ? GhostRule::held()
+          : is_heat ? heat_rule(setup, face, setup.fluid.diffusivity.value_or(0))
+                    : GhostRule{};
 }
 
 Elliptic diffusion_problem(const Case& setup, int component) {
   Elliptic problem{setup.time.implicit == Implicit::all ? Elliptic::helmholtz : Elliptic::helmholtz_in_z, {}};
   for (const Face face : setup.grid.faces()) {
     problem.conditions[face.axis].on_faces = face.axis == component;
-    problem.conditions[face.axis].mirror[face.end] = FaceRule(setup, face, component).mirror;
+    problem.conditions[face.axis].mirror[face.end] = FaceRule(setup, face, component).ghost.mirror;
   }
   return problem;
 }

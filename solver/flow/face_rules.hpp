@@ -3,10 +3,11 @@
 
 #include "solver/case/case.hpp"
 #include "solver/elliptic/direct_solver.hpp"
+#include "solver/grid/ghost_rule.hpp"
 
 namespace halocline {
 
-/// The cell behind the face holds mirror * inner + scale * value. The velocity through the face is the value itself.
+/// The velocity through the face is the value itself.
 struct FaceRule {
   enum class Values {
     uniform,  // one number
@@ -21,8 +22,7 @@ struct FaceRule {
   /// One that changes has a table for each set of fields.
   int tables() const { return changes() ? 3 : values == Values::fixed ? 1 : 0; }
 
-  double mirror = 0;
-  double scale = 1;
+  GhostRule ghost{0, 1};
   Values values = Values::uniform;
 };
 

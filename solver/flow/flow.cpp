@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "comm/links.hpp"
+#include "solver/flow/initial.hpp"
 #include "solver/flow/statistics.hpp"
 #include "solver/grid/probes.hpp"
 
@@ -31,6 +32,7 @@ class Flow final : public Model {
   }
 
   void restore(const SavedState& state, bool case_changed) override {
+    // This throws if one is missing: only the temperature may start anew.
     for (const int c : case_.grid.named_axes()) state.field(case_.grid.component_name(c));
     step_ = state.clock.step;
     flow_.edit_control([&](FlowControl& control) { control.clock = state.clock; });
@@ -49,7 +51,7 @@ class Flow final : public Model {
     [[maybe_unused]] const auto range = Backend::trace("steps");
     for (int n = 0; n < steps; ++n) {
       const bool measures_change = ++step_ % steady_check_steps == 0 && case_.time.steady > 0;
-      if (measures_change) gauges_.change(current_);
+      if (measures_change) gauges_.change(current_);  // which keeps the fields
       replay_[current_]();
       current_ = 1 - current_;
       if (measures_change) note_change(gauges_.change(current_));
@@ -154,7 +156,7 @@ class Flow final : public Model {
 
   /// For a state that no step of this case has left.
   void prepare_first_step() {
-    stepper_.project(current_, 1 - current_, {}, flow_.potential[0]);
+    stepper_.project(current_);
     const double rate = gauges_.rate(current_, case_.time.implicit);
     // Implicit steps grow from the explicit one, and so follow and damp each mode of a sudden start in its turn.
     const double first_dt =
@@ -186,7 +188,7 @@ class Flow final : public Model {
   Gauges<Backend, Real> gauges_{flow_, boundary_};
   std::optional<Statistics<Backend, Real>> statistics_;
   std::map<int, Probes<Backend>> probes_;  // by component
-  Probes<Backend> pressure_probes_{flow_.link, case_, Temperature, "p"};
+  Probes<Backend> pressure_probes_{flow_.link, case_, Centres, "p"};
   int current_ = 0;  // the set that holds the flow
   Index step_ = 0;   // that the queued steps will reach
   std::array<std::function<void()>, 2> replay_;

@@ -39,12 +39,12 @@ struct FlowSlab {
             potential[0], control.data()};
   }
 
-  FlowControl read_control() const { return download(backend, control.data(), 1).front(); }
+  FlowControl read_control() const { return download(backend, control.data()); }
   template <class Edit>
   void edit_control(Edit edit) const {
     FlowControl edited = read_control();
     edit(edited);
-    backend.copy(control.data(), &edited, sizeof edited);
+    upload(backend, control.data(), edited);
   }
 
   Fields make_set(Index size) const { return {backend, memory.layout, memory.components, size}; }

@@ -1,7 +1,6 @@
 // The balance of what enters and leaves the box, as far as the case alone decides it.
 #pragma once
 
-#include "kernels/flow/balance_ops.hpp"
 #include "solver/case/case.hpp"
 
 namespace halocline {
@@ -20,10 +19,5 @@ FluxTolerance require_exit(const Case& setup);
 
 /// The message for a net flux out of a box with no outlet.
 std::string describe_leak(const Case& setup, double net_flux, double time);
-
-/// For PressureMoments.
-std::vector<double> moment_weights(const Grid& grid, Face face);
-
-OutletResponse outlet_response(const Case& setup);
 
 }  // namespace halocline

@@ -2,6 +2,7 @@
 
 #include "solver/flow/flow_slab.hpp"
 #include "solver/flow/setup.hpp"
+#include "solver/grid/sampling.hpp"
 #include "solver/grid/timed_formula.hpp"
 
 namespace halocline {
@@ -54,13 +55,14 @@ class Forcing {
     } else {
       points.collapse();
       planes = {0, 1};
-      sample(force, grid, points)(planes, {&largest, 1});
-      flow_.edit_control([&](FlowControl& control) { control.force[c] = largest; });
+      flow_.edit_control([&](FlowControl& control) {
+        noting_largest(sample(force, grid, points), largest)(planes, {&control.force[c], 1});
+      });
     }
     if (force.varies_in_time()) {
       formula_[c].emplace(flow_.backend, force, points, planes);
     } else {
-      driven_rate_ = std::max(driven_rate_, std::sqrt(std::abs(largest) * squared_rate_per_force(grid, c)));
+      driven_rate_ = std::max(driven_rate_, std::sqrt(largest * squared_rate_per_force(grid, c)));
     }
   }
 

@@ -41,7 +41,7 @@ class Gauges {
 
   /// The last of the results. A row of history and a sample at one step share them. Needs the potential's halo.
   const Results& on_faces(int set, Index step) {
-    if (std::exchange(faces_step_, step) != step) on_faces_ = boundary_.results(set);
+    if (std::exchange(faces_step_, step) != step) on_faces_ = measure_faces(set);
     return on_faces_;
   }
 
@@ -50,11 +50,8 @@ class Gauges {
   /// The reciprocal of the largest stable dt, were the diffusion along those axes implicit.
   double rate(int set, Implicit implicit) {
     const Physics<Real> physics = physics_of<Real>(case_, implicit);
-    if (case_.is_heated()) {
-      read(set, MeasureRates<Real, true>{{}, physics}, rates_.mine());
-    } else {
-      read(set, MeasureRates<Real, false>{{}, physics}, rates_.mine());
-    }
+    with_flag(case_.is_heated(),
+              [&](auto heated) { read(set, MeasureRates<Real, heated>{{}, physics}, rates_.mine()); });
     return combined_rate(rates_.total(), buoyancy_of(case_));
   }
 
@@ -108,6 +105,32 @@ class Gauges {
   }
 
  private:
+  /// The means over each face of the conductive flux and the shear, and the flow rates. Needs the potential's halo.
+  Results measure_faces(int set) {
+    const Grid& grid = case_.grid;
+    Results results;
+    if (boundary_.sides().empty()) return results;
+    for (const Face face : grid.faces()) {
+      for_each(flow_.backend, boundary_.points(face), MeasureFace<Real>{boundary_.view(set), face},
+               &integrals_.mine()->part[face.index()]);
+    }
+    const auto integrals = integrals_.total().part;
+    for (const Face face : grid.faces()) {
+      const auto& integral = integrals[face.index()].value;
+      const std::string name = grid.face_name(face);
+      if (case_.is_open(face)) results.emplace_back("flow_rate." + name, integral[MeasureFace<Real>::inflow]);
+      for (const int c : case_.components()) {
+        const double flux = coefficient_of(case_, c) * integral[c] / grid.area(face);
+        if (c == Temperature) {
+          results.emplace_back("heat_flux." + name, 0 - flux);
+        } else if (c != face.axis && case_.condition(face).flow == FaceCondition::Flow::given) {
+          results.emplace_back("wall_shear." + name + "." + grid.axis_name(c), flux);
+        }
+      }
+    }
+    return results;
+  }
+
   template <class Op>
   void read(int set, const Op& op, typename Op::Totals* totals) {
     flow_.halos.exchange(flow_.potential_halo());
@@ -131,6 +154,7 @@ class Gauges {
   VolumeMean<Backend, Real> mean_{flow_.link, flow_.grid.view(), case_.grid.volume()};
   Reduction<Backend, RateTally> rates_{flow_.link};
   Reduction<Backend, typename KeepField<Real>::Totals> change_{flow_.link};
+  Reduction<Backend, Tallies<typename MeasureFace<Real>::Totals, face_count>> integrals_{flow_.link};
   Results on_faces_;
   Index faces_step_ = -1;
 };

@@ -2,6 +2,7 @@
 
 #include "solver/flow/boundary.hpp"
 #include "solver/flow/fluxes.hpp"
+#include "solver/flow/outlet_response.hpp"
 
 namespace halocline {
 
@@ -18,7 +19,7 @@ class OpenFaces {
       response_ = response.front();
     }
     for (int f = 0; f < face_count && outlets_.size() > 1; ++f) {
-      weights_[f] = {backend_, moment_weights(case_.grid, {f / 2, f % 2})};
+      weights_[f] = {backend_, moment_weights(case_.grid, Face::of(f))};
     }
     if (checks_leak_) tolerance_ = require_exit(case_);
     if (outlets_.empty() && !checks_leak_ && !open_.empty()) {
@@ -26,6 +27,8 @@ class OpenFaces {
       boundary_.exchange(0, true);
     }
   }
+
+  bool are_none() const { return open_.empty(); }
 
   /// Gives the outlets the values next inside them.
   void start(int set) const {
@@ -42,8 +45,8 @@ class OpenFaces {
     FaceValues areas;
     FaceValues least_speeds;
     for (int f = 0; f < face_count; ++f) {
-      areas[f] = case_.grid.area({f / 2, f % 2});
-      least_speeds[f] = viscous_speed(case_, {f / 2, f % 2});
+      areas[f] = case_.grid.area(Face::of(f));
+      least_speeds[f] = viscous_speed(case_, Face::of(f));
     }
     for (const Face face : outlets_) {
       for_each(backend_, boundary_.points(face), MeasureOutlet<Real>{view, face, pressure},
@@ -101,7 +104,7 @@ class OpenFaces {
     if (!with_scalars) return;
     OpenControl open = read_control();
     for (const Face face : outlets_) open.outlet[face.index()].acceleration = state.scalars.at(acceleration_name(face));
-    backend_.copy(control_.data(), &open, sizeof open);
+    upload(backend_, control_.data(), open);
   }
 
  private:
@@ -149,7 +152,7 @@ class OpenFaces {
     return case_.grid.component_name(side.component) + "_" + case_.grid.face_name(side.face);
   }
   std::string acceleration_name(Face face) const { return "outlet_acceleration_" + case_.grid.face_name(face); }
-  OpenControl read_control() const { return download(backend_, control_.data(), 1).front(); }
+  OpenControl read_control() const { return download(backend_, control_.data()); }
 
   FlowSlab<Backend, Real>& flow_;
   Backend& backend_;

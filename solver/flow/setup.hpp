@@ -3,12 +3,8 @@
 
 #include "kernels/flow/stage.hpp"
 #include "solver/case/case.hpp"
-#include "solver/grid/planes.hpp"
 
 namespace halocline {
-
-/// A component's initial values, from `given` or else its formula. A velocity has its noise, and is not yet projected.
-PlaneSource initial_values(const Case& setup, int component, const FieldSources& given);
 
 /// The viscosity, or the diffusivity of the temperature.
 double coefficient_of(const Case& setup, int component);

@@ -40,13 +40,15 @@ class FieldSet {
 
   void fill(int field, const PlaneSource& source) const {
     std::vector<double> values;
+    std::vector<Real> narrowed;
     for (const Range piece : pieces_of(layout_.planes, layout_.plane_size * Index{sizeof(double)})) {
       values.resize(Index{piece.size()} * layout_.plane_size);
       source(piece, values);
       if constexpr (std::is_same_v<Real, double>) {
         put(field, piece.begin, values);
       } else {
-        put(field, piece.begin, {values.begin(), values.end()});
+        narrowed.assign(values.begin(), values.end());
+        put(field, piece.begin, narrowed);
       }
     }
   }

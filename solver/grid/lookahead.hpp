@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/lookahead_ops.hpp"
 #include "solver/grid/timed_formula.hpp"
 
 namespace halocline {

@@ -1,4 +1,4 @@
-// Where a field or a table has its values, and formulas sampled there.
+// Where a field or a table has its values.
 #pragma once
 
 #include <optional>
@@ -17,6 +17,8 @@ struct Points {
   Points& collapse();
 
   int count(int axis) const { return static_cast<int>(coordinates[axis].size()); }
+  /// Of the point `offset` past the start of a plane.
+  Variables place(int plane, Index offset, double time) const;
 
   std::array<std::vector<double>, 3> coordinates;
   /// The axis whose last point lies on a wall, where it has no meaning.
@@ -25,13 +27,5 @@ struct Points {
 
 /// A rank's part of a table on a face of the box. Where the face cuts the slabs, it has ghost rows as a field has.
 FieldLayout table_layout(const Grid& grid, const Slab& slab, Face face);
-
-/// A formula at some time, and zero on the walled axis's last point. The source throws BadInput at a
-/// value that is not finite, and refers to the formula and the grid.
-PlaneSource sample(const Formula& formula, const Grid& grid, const Points& points, double time = 0);
-
-/// Throws BadInput.
-[[noreturn]] void refuse_value(const Formula& formula, const char* allowed, double value, const Grid& grid,
-                               const Variables& at);
 
 }  // namespace halocline

@@ -5,7 +5,7 @@
 #include "kernels/field_ops.hpp"
 #include "kernels/loops.hpp"
 #include "solver/grid/probe_cells.hpp"
-#include "solver/run/model.hpp"
+#include "solver/grid/state.hpp"
 
 namespace halocline {
 

@@ -24,17 +24,14 @@ class SlabGrid {
   AxisView<Real> tabulate(Backend& backend, const Axis& axis, Range cells, End low, End high) {
     // Zero inverse lengths keep a flat axis out of the stability limit.
     const double one = axis.is_flat() ? 0 : 1;
-    const auto spacing = [&](int i) {
-      return Spacing<double>{axis.width(i),           axis.gap(i),          one / axis.width(i), one / axis.gap(i),
-                             one / axis.width(i + 1), one / axis.gap(i - 1)};
-    };
-    const auto table = [&](double Spacing<double>::* length) {
+    const auto table = [&](auto length) {
       std::vector<Real> values;
-      for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(static_cast<Real>(spacing(i).*length));
+      for (int i = cells.begin - 2; i <= cells.end + 1; ++i) values.push_back(static_cast<Real>(length(i)));
       return tables_.emplace_back(backend, values).data() + 2;
     };
-    return {Ends(cells.size(), low, high), table(&Spacing<double>::width), table(&Spacing<double>::gap),
-            table(&Spacing<double>::inv_width), table(&Spacing<double>::inv_gap)};
+    return {Ends(cells.size(), low, high), table([&](int i) { return axis.width(i); }),
+            table([&](int i) { return axis.gap(i); }), table([&](int i) { return one / axis.width(i); }),
+            table([&](int i) { return one / axis.gap(i); })};
   }
 
   std::vector<Buffer<Backend, Real>> tables_;

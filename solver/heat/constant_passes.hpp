@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/heat/constant_step.hpp"
+#include "solver/grid/ghost_rule.hpp"
 #include "solver/heat/steps.hpp"
 
 namespace halocline {

@@ -68,7 +68,7 @@ class HeatGauges {
     for (int n = 0; n < face_count; ++n) {
       const bool counts = solid_.body.walls[n].kind != Wall::closed;
       measure.starts[n + 1] =
-          measure.starts[n] + (counts ? table_layout(case_.grid, solid_.slab, {n / 2, n % 2}).points() : 0);
+          measure.starts[n] + (counts ? table_layout(case_.grid, solid_.slab, Face::of(n)).points() : 0);
     }
     for_each(solid_.backend, measure.starts.back(), measure, &totals_.mine()->walls);
     return totals_.total();

@@ -2,8 +2,8 @@
 
 #include "comm/reduction.hpp"
 #include "kernels/heat/balance_ops.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/heat/heat_slab.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 
@@ -38,8 +38,8 @@ class HeatSolver {
   /// The largest part of a floating body's sources that was taken out to balance them.
   double excess_part() const { return excess_part_; }
 
-  Convergence convergence() const { return download(backend_, convergence_, 1).front(); }
-  void set_convergence(const Convergence& now) { backend_.copy(convergence_, &now, sizeof now); }
+  Convergence convergence() const { return download(backend_, convergence_); }
+  void set_convergence(const Convergence& now) { upload(backend_, convergence_, now); }
 
  protected:
   OptionalField<double> optional(const double* field) const {

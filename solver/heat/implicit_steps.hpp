@@ -14,7 +14,7 @@ class ImplicitSteps final : public HeatSteps<Backend, double> {
  public:
   explicit ImplicitSteps(HeatSlab<Backend>& solid) : Base(solid, 0) {
     const double inertia = 1 / (implicit_weight * dt_);
-    solid.backend.copy(&solid.control->inertia, &inertia, sizeof inertia);
+    upload(solid.backend, &solid.control->inertia, inertia);
     solid.body.inertia = &solid.control->inertia;
     solver_ = make_solver(solid, fields_[0], fields_[1]);
   }

@@ -82,8 +82,9 @@ class Material {
     ids_.put(0, first, map.classify(piece));
     if (fields_.steady_source > 0) sources_.put(0, first, map.sample(&Phase::source));
     if (fields_.resistivity == 0) return;
-    std::vector<double> values = map.sample(&Phase::conductivity);
+    std::vector<double>& values = map.sample(&Phase::conductivity);
     if (slab_.planes.contains(first)) map.integrate(values, conductances_);
+#pragma omp parallel for schedule(static)
     for (double& value : values) value = resistivity_of(value);
     resistivity_.put(0, first, values);
   }

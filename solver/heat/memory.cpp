@@ -1,6 +1,7 @@
 #include "solver/heat/memory.hpp"
 
 #include "kernels/heat/uniform_steps.hpp"
+#include "solver/grid/ghost_rule.hpp"
 #include "solver/heat/method.hpp"
 #include "solver/multigrid/blocks.hpp"
 
@@ -68,7 +69,7 @@ Index most_heat_bytes(const Case& setup, int ranks, const std::optional<GpuInfo>
       field * (1 + 8 * MaterialFields(setup).count()) + (gpu ? static_cast<Index>(gpu->overhead_bytes) : 0);
   const int kept = !setup.time.is_absent && setup.time.steady > 0 ? 1 : 0;
   if (!setup.time.is_absent && !may_step_implicitly(setup)) {
-    return bytes + (layout.size(2) + kept * field) * (setup.is_single ? 4 : 8);
+    return bytes + (layout.size(2) + kept * field) * setup.value_bytes();
   }
   const Index temperatures = 8 * field * (setup.time.is_absent ? 1 : 2 + kept);
   if (!uniform_conductivity(setup)) {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 #include "kernels/heat/conductor.hpp"
 #include "kernels/heat/uniform_steps.hpp"
 #include "solver/elliptic/laplacian.hpp"

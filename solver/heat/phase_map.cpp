@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <deque>
 
-#include "solver/grid/points.hpp"
+#include "solver/grid/sampling.hpp"
 
 namespace halocline {
 namespace {
@@ -26,13 +25,6 @@ std::vector<Range> PhaseMap::pieces(Range planes) const {
   return pieces_of(planes, grid_.plane_size() * Index{sizeof(Label)});
 }
 
-Variables PhaseMap::place_of(Index cell) const {
-  const auto in_plane = static_cast<int>(cell % grid_.plane_size());
-  const int length = grid_.axes[X].cells();
-  return {grid_.axes[X].position(in_plane % length, false), grid_.axes[Y].position(in_plane / length, false),
-          grid_.axes[Z].position(planes_.begin + static_cast<int>(cell / grid_.plane_size()), false), 0};
-}
-
 template <class Work>
 void PhaseMap::for_each_row(Work work) const {
   const Index length = grid_.axes[X].cells();
@@ -40,29 +32,19 @@ void PhaseMap::for_each_row(Work work) const {
   for (Index first = 0; first < std::ssize(ids_); first += length) work(first);
 }
 
-template <class FormulaOf, class Work>
-void PhaseMap::for_each_cell(FormulaOf formula_of, Work work) const {
-  const int length = grid_.axes[X].cells();
-#pragma omp parallel
-  {
-    std::deque<Formula::Evaluator> evaluators;
-    for (const Phase& phase : phases_) evaluators.emplace_back(std::invoke(formula_of, phase));
-#pragma omp for schedule(static)
-    for (Index first = 0; first < std::ssize(ids_); first += length) {
-      Variables place = place_of(first);
-      for (int i = 0; i < length; ++i) {
-        place[X] = grid_.axes[X].position(i, false);
-        work(first + i, [&](int id) { return evaluators[id](place); });
-      }
-    }
-  }
+template <class Work>
+void PhaseMap::for_each_value(const Formula& formula, Work work) {
+  evaluated_.resize(ids_.size());
+  evaluate(formula, centres_, planes_, 0, evaluated_);
+#pragma omp parallel for schedule(static)
+  for (Index cell = 0; cell < std::ssize(ids_); ++cell) work(cell, evaluated_[cell]);
 }
 
 const std::vector<PhaseId>& PhaseMap::classify(Range planes) {
   planes_ = planes;
   ids_.resize(Index{planes.size()} * grid_.plane_size());
   image_ ? look_up_labels() : std::fill(ids_.begin(), ids_.end(), 0);
-  if (std::ranges::any_of(phases_, [](const Phase& phase) { return phase.where.has_value(); })) apply_regions();
+  apply_regions();
   if (const void* bare = std::memchr(ids_.data(), no_phase, ids_.size())) {
     throw BadInput(
         fmt::format("geometry.image has the voxel value {}, which no phase covers. Add a [[phase]] with "
@@ -90,26 +72,32 @@ void PhaseMap::look_up_labels() {
 }
 
 void PhaseMap::apply_regions() {
-  const auto region = [](const Phase& phase) { return phase.where.value_or(Formula()); };
-  for_each_cell(region, [&](Index cell, auto is_inside) {
-    PhaseId& id = ids_[cell];
-    for (auto later = static_cast<int>(phases_.size()) - 1; later > (id == no_phase ? -1 : id); --later) {
-      if (std::abs(is_inside(later)) > 0) id = static_cast<PhaseId>(later);
-    }
-  });
+  for (PhaseId id = 0; id < phases_.size(); ++id) {
+    if (!phases_[id].where) continue;
+    for_each_value(*phases_[id].where, [&](Index cell, double where) {
+      if (std::abs(where) > 0 && (ids_[cell] < id || ids_[cell] == no_phase)) ids_[cell] = id;
+    });
+  }
 }
 
-std::vector<double> PhaseMap::sample(Formula Phase::* property) const {
-  std::vector<double> values(ids_.size());
-  for_each_cell(property, [&](Index cell, auto evaluate) { values[cell] = evaluate(ids_[cell]); });
+std::vector<double>& PhaseMap::sample(Formula Phase::* property) {
+  std::vector<double>& values = sampled_;
+  values.resize(ids_.size());
+#pragma omp parallel for schedule(static)
+  for (Index cell = 0; cell < std::ssize(ids_); ++cell) values[cell] = (phases_[ids_[cell]].*property).value();
+  for (PhaseId id = 0; id < phases_.size(); ++id) {
+    if ((phases_[id].*property).is_constant()) continue;
+    for_each_value(phases_[id].*property, [&](Index cell, double value) {
+      if (ids_[cell] == id) values[cell] = value;
+    });
+  }
 
   const auto [least, allowed] = property == &Phase::source         ? std::pair{-unlimited, "finite"}
                                 : property == &Phase::conductivity ? std::pair{0.0, "finite and zero or more"}
                                                                    : std::pair{DBL_MIN, "finite and positive"};
-  const auto is_allowed = [least = least](double value) { return least <= value && value <= unlimited; };
-  const Index fault = std::ranges::find_if_not(values, is_allowed) - values.begin();
-  if (fault < std::ssize(values)) {
-    refuse_value(phases_[ids_[fault]].*property, allowed, values[fault], grid_, place_of(fault));
+  if (const auto fault = find_fault(values, least)) {
+    refuse_value(phases_[ids_[*fault]].*property, allowed, values[*fault], grid_,
+                 centres_.place(planes_.begin, *fault, 0));
   }
   return values;
 }

@@ -4,6 +4,7 @@
 #include "comm/world.hpp"
 #include "kernels/heat/conductor.hpp"
 #include "solver/case/case.hpp"
+#include "solver/grid/points.hpp"
 #include "solver/io/checksum.hpp"
 
 namespace halocline {
@@ -19,8 +20,8 @@ class PhaseMap {
   /// The other calls are about the planes that this one was last given.
   const std::vector<PhaseId>& classify(Range planes);
 
-  /// A formula in time is taken at 0.
-  std::vector<double> sample(Formula Phase::* property) const;
+  /// A formula in time is taken at 0. The values last until the next call.
+  std::vector<double>& sample(Formula Phase::* property);
   /// Adds to each phase's entry the sum over its cells of volume * weight. With no weights, they are ones.
   void integrate(const std::vector<double>& weights, std::span<double> by_phase) const;
   /// The image's terms.
@@ -30,19 +31,22 @@ class PhaseMap {
   /// Calls work(the row's first cell) for every row.
   template <class Work>
   void for_each_row(Work work) const;
-  /// Calls work(cell, evaluate) for every cell, where evaluate(id) is the formula of that phase there.
-  template <class FormulaOf, class Work>
-  void for_each_cell(FormulaOf formula_of, Work work) const;
-  Variables place_of(Index cell) const;
+  /// Calls work(cell, the formula's value) for every cell.
+  template <class Work>
+  void for_each_value(const Formula& formula, Work work);
   void look_up_labels();
   void apply_regions();
 
   const Grid& grid_;
   const std::vector<Phase>& phases_;
+  Points centres_{grid_, Centres};
   std::unique_ptr<Image> image_;
   Range planes_;
   std::vector<Label> labels_;
   std::vector<PhaseId> ids_;
+  // These are kept, since new memory takes longer than most formulas.
+  std::vector<double> evaluated_;
+  std::vector<double> sampled_;
 };
 
 struct ImageSurvey {

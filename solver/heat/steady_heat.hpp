@@ -2,6 +2,7 @@
 
 #include "solver/heat/gauges.hpp"
 #include "solver/heat/solvers.hpp"
+#include "solver/run/model.hpp"
 
 namespace halocline {
 

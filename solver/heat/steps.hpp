@@ -24,8 +24,8 @@ class HeatSteps {
   }
 
   /// Waits for the queued steps.
-  virtual Clock clock() const { return download(solid_.backend, &solid_.control->clock, 1).front(); }
-  virtual void set_clock(const Clock& now) { solid_.backend.copy(&solid_.control->clock, &now, sizeof now); }
+  virtual Clock clock() const { return download(solid_.backend, &solid_.control->clock); }
+  virtual void set_clock(const Clock& now) { upload(solid_.backend, &solid_.control->clock, now); }
 
   /// Queues the steps and may return before they are done.
   virtual void advance(int steps) = 0;

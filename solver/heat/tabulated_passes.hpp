@@ -2,6 +2,7 @@
 
 #include "kernels/heat/tabulated_step.hpp"
 #include "solver/elliptic/laplacian.hpp"
+#include "solver/grid/ghost_rule.hpp"
 #include "solver/heat/explicit_steps.hpp"
 
 namespace halocline {

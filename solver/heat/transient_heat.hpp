@@ -1,7 +1,9 @@
 #pragma once
 
+#include "solver/grid/sampling.hpp"
 #include "solver/heat/gauges.hpp"
 #include "solver/heat/steps.hpp"
+#include "solver/run/model.hpp"
 
 namespace halocline {
 
@@ -65,7 +67,8 @@ class TransientHeat final : public Model {
   std::string remarks() const override {
     // Else the description of the case has said it.
     if (!may_step_implicitly(case_) || solid_->body.inertia != nullptr) return "";
-    return "time.dt is stable, so the method is " + describe_method(case_, false);
+    return "time.dt is stable, so the method is " + describe_method(case_, false) +
+           (case_.is_single ? ", in single precision" : "");
   }
 
   std::string why_failed(const Clock& clock) const override {
@@ -88,7 +91,7 @@ class TransientHeat final : public Model {
                     change_.mine());
       return change_.total().value[0];
     };
-    change();
+    change();  // which keeps the field
     steps_->advance(1);
     Clock now = clock();
     now.note_change(change());

@@ -4,6 +4,7 @@
 
 #include "comm/world.hpp"
 #include "kernels/heat/conductor.hpp"
+#include "solver/grid/sampling.hpp"
 #include "solver/grid/timed_formula.hpp"
 #include "solver/heat/method.hpp"
 

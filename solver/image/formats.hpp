@@ -1,7 +1,7 @@
 // The readers behind open_image. Their BadInput gives the reason alone, to follow the file's name.
 #pragma once
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 #include "solver/image/image.hpp"
 #include "solver/image/input_file.hpp"
 #include "solver/image/samples.hpp"

@@ -54,7 +54,7 @@ class Hdf5Image : public Image, private Hdf5Reader {
     check(H5Dread(dataset_.get(), type_.get(), part.in_memory.get(), part.in_file.get(), H5P_DEFAULT, samples.get()),
           "read " + name_);
     const Index size = plane_size(shape_);
-    share_among_threads(planes.size(), [&](Range share) {
+    try_on_threads(planes.size(), [&](Range share) {
       convert_(&samples[share.begin * size * sample_bytes_], labels.subspan(share.begin * size, share.size() * size));
     });
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 namespace {

@@ -13,7 +13,7 @@ class COrderImage : public Image {
   void read(Range planes, std::span<Label> labels) const override {
     constexpr Index run_size = 1 << 16;  // so that the samples are still in the cache when they are converted
     const Index first = planes.begin * plane_size(array_.shape);
-    share_among_threads(static_cast<int>((std::ssize(labels) + run_size - 1) / run_size), [&](Range runs) {
+    try_on_threads(static_cast<int>((std::ssize(labels) + run_size - 1) / run_size), [&](Range runs) {
       std::vector<std::byte> samples;
       for (Index start = runs.begin * run_size; start < runs.end * run_size; start += run_size) {
         const auto run = labels.subspan(start, std::min(run_size, std::ssize(labels) - start));
@@ -42,7 +42,7 @@ class FortranOrderImage : public Image {
     const Index nx = array_.shape.back();
     const Index ny = plane_size(array_.shape) / nx;
     const Index depth = planes.size();
-    share_among_threads(static_cast<int>(ny), [&](Range rows) {
+    try_on_threads(static_cast<int>(ny), [&](Range rows) {
       std::vector<Label> tile(std::min(tile_width, nx) * depth);
       for (Index left = 0; left < nx; left += tile_width) {
         const Index width = std::min(tile_width, nx - left);

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 namespace {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <ranges>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 
 namespace halocline {
 namespace {

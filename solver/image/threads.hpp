@@ -12,7 +12,7 @@ namespace halocline {
 
 /// Calls work(share) on several threads, with shares of [0, count), then throws what the first to fail in order threw.
 template <class Work>
-void share_among_threads(int count, Work work) {
+void try_on_threads(int count, Work work) {
   const int parts = std::min(count, omp_get_max_threads());
   std::vector<std::exception_ptr> faults(parts);
 #pragma omp parallel for schedule(static) if (parts > 1)

@@ -44,7 +44,7 @@ class TiffImage : public Image {
     const Range pages = is_one_page ? Range{0, 1} : planes;
     const Range rows = is_one_page ? planes : Range{0, static_cast<int>(pages_.format.height)};
     const std::size_t page_size = labels.size() / pages.size();
-    share_among_threads(pages.size(), [&](Range share) {
+    try_on_threads(pages.size(), [&](Range share) {
       TiffFile tiff(file_);
       for (int n = share.begin; n < share.end; ++n) {
         tiff.go_to(pages_.directories[pages.begin + n]);

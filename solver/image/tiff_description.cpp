@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "comm/world.hpp"
+#include "comm/errors.hpp"
 #include "solver/image/header_text.hpp"
 
 namespace halocline {

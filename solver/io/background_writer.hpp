@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "comm/world.hpp"
-#include "solver/run/model.hpp"
+#include "solver/grid/state.hpp"
 
 namespace halocline {
 

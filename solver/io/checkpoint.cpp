@@ -93,6 +93,7 @@ Checkpoint open_checkpoint(const Path& path) {
     if (state.scalars.contains("change")) state.clock.change = scalar("change");
     for (const std::string& name : file->dataset_names()) {
       if (file->shape(name).size() < 2) continue;
+      checkpoint.is_single |= file->bytes_per_value(name) == sizeof(float);
       state.fields[name] = [file, name](Range planes, std::span<double> values) {
         as_damage([&] { file->read(name, planes, values); });
       };

@@ -3,8 +3,8 @@
 
 #include "comm/world.hpp"
 #include "solver/case/case.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/io/files.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 
@@ -23,8 +23,9 @@ struct Checkpoint {
   Index format = 0;
   std::string fingerprint;  // tells it from any other
   std::string provenance;
-  Case setup;        // as it was run
-  SavedState state;  // whose fields read from the file
+  bool is_single = false;  // of its fields: a solid may be in double whatever its case says
+  Case setup;              // as it was run
+  SavedState state;        // whose fields read from the file
 };
 
 /// Verifies all but the fields. Throws DamagedCheckpoint, or BadInput for a sound one of a later format.

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<Scale> scales_of(const Grid& grid, const Field& field) {
   if (!field.scales.empty()) return field.scales;
-  const Points points(grid, field.face_axis.value_or(Temperature), field.box_face);
+  const Points points(grid, field.face_axis.value_or(Centres), field.box_face);
   std::vector<Scale> scales;
   for (const int d : grid.named_axes()) {
     const bool is_across = field.box_face && field.box_face->axis == d;
@@ -20,9 +20,7 @@ std::vector<Scale> scales_of(const Grid& grid, const Field& field) {
 
 }  // namespace
 
-Scale centres_of(const Grid& grid, int axis) {
-  return {grid.axis_name(axis), Points(grid, Temperature).coordinates[axis]};
-}
+Scale centres_of(const Grid& grid, int axis) { return {grid.axis_name(axis), Points(grid, Centres).coordinates[axis]}; }
 
 std::optional<std::string> write_fields(Hdf5Writer& file, const Grid& grid, const std::vector<Field>& fields) {
   std::optional<std::string> not_finite;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "solver/grid/grid.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/io/hdf5_writer.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 

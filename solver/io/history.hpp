@@ -3,8 +3,8 @@
 #include <fstream>
 #include <optional>
 
+#include "solver/grid/state.hpp"
 #include "solver/io/files.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 

@@ -19,7 +19,7 @@ StoredPlanes blend_layers(const World& world, const Grid& grid, const StoredPlan
   std::map<int, double> weights{{grid.axes[d].source(around.points[0]), 1 - around.weight}};
   weights[grid.axes[d].source(around.points[1])] += around.weight;  // beside a wall, the two are one layer
   for (const auto& [index, weight] : weights) {
-    if (d == Z && !field.planes.contains(index)) continue;
+    if (weight == 0 || (d == Z && !field.planes.contains(index))) continue;
     const std::size_t first = (d == Z ? index - field.planes.begin : index) * run;
     field.gather(layer.data(), {&field.bytes[first * sizeof(Real)], run * sizeof(Real), runs, pitch * sizeof(Real)});
     for (std::size_t n = 0; n < layer.size(); ++n) blend[n] += weight * layer[n];

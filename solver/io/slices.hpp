@@ -1,7 +1,8 @@
 #pragma once
 
+#include "comm/world.hpp"
 #include "solver/case/case.hpp"
-#include "solver/run/model.hpp"
+#include "solver/grid/state.hpp"
 
 namespace halocline {
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "comm/placement.hpp"
+#include "comm/world.hpp"
 #include "kernels/backend.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/io/output_folder.hpp"
-#include "solver/run/model.hpp"
 #include "solver/run/slurm.hpp"
 
 namespace halocline {

@@ -52,7 +52,7 @@ struct CoarseNetwork {
     hand_over(nodes, halo.size, centres.data(), whole.centres.data());
     hand_over(of_edges, edges.size(), edges.data(), whole.edges.data());
     const Index end = of_edges.held();
-    backend.copy(whole.starts.data() + nodes.held(), &end, sizeof end);
+    upload(backend, whole.starts.data() + nodes.held(), end);
     whole.halo.exchange(link, whole.centres.data());
     return whole;
   }

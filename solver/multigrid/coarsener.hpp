@@ -71,7 +71,7 @@ class Coarsener {
   /// The last entry is spare, and gets the total.
   Index counts_to_starts(const Buffer<Backend, Index>& counts) const {
     running_sum(backend_, counts.span());
-    return download(backend_, counts.data() + counts.size() - 1, 1).front();
+    return download(backend_, counts.data() + counts.size() - 1);
   }
 
   void number_aggregates() {
@@ -99,7 +99,7 @@ class Coarsener {
       const Buffer<Backend, AdoptGhosts::Totals> reach(backend_, 1);
       for_each(backend_, ghosts,
                AdoptGhosts{parents() + first, static_cast<int>(shift), static_cast<int>(joined_.count)}, reach.data());
-      return static_cast<Index>(download(backend_, reach.data(), 1).front().value[0]);
+      return static_cast<Index>(download(backend_, reach.data()).value[0]);
     };
     if (halo_.rank_below) {
       coarse.ghosts_below = adopt(-halo_.ghosts_below, halo_.ghosts_below, -counts[*halo_.rank_below]);

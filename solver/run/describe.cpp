@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/elliptic/spectral_layout.hpp"
+#include "kernels/cosine.hpp"
+#include "solver/elliptic/laplacian.hpp"
 #include "solver/heat/method.hpp"
 
 namespace halocline {
@@ -18,9 +19,7 @@ std::string join_axes(const Grid& grid, const char* separator, Describe describe
 
 std::string counted(int count, const char* noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
-const char* precision_of(const Case& setup) {
-  return (setup.solid ? keeps_single(setup) : setup.is_single) ? "single" : "double";
-}
+const char* precision(bool is_single) { return is_single ? "single" : "double"; }
 
 std::string describe_flow(const Case& setup, Face face) {
   const FaceCondition& condition = setup.condition(face);
@@ -77,25 +76,27 @@ std::string describe_axis(const Case& setup, int d) {
                      describe_face(setup, d, 0), describe_face(setup, d, 1));
 }
 
-std::string describe_pressure(const Grid& grid) {
-  const SpectralLayout layout(grid, 1);
+std::string describe_pressure(const Case& setup, const std::optional<GpuInfo>& gpu) {
+  const Grid& grid = setup.grid;
   return join_axes(grid, ", ", [&](int d) {
-    if (d == Z) return (grid.axes[Z].periodic ? "cyclic tridiagonal in " : "tridiagonal in ") + grid.axis_name(d);
-    const AxisMethod method = d == X ? layout.x : layout.y;
-    return (method == AxisMethod::fft      ? "FFT in "
-            : method == AxisMethod::matmul ? "matmul in "
-                                           : "nothing in ") +
+    const Axis& axis = grid.axes[d];
+    if (d == Z) return (axis.periodic ? "cyclic tridiagonal in " : "tridiagonal in ") + grid.axis_name(d);
+    const bool has_cosines = LineConditions().fast_basis(axis) && cosine_pays(gpu, axis.cells(), setup.value_bytes());
+    return (axis.is_flat()  ? "nothing in "
+            : axis.periodic ? "FFT in "
+            : has_cosines   ? "cosine transform in "
+                            : "matmul in ") +
            grid.axis_name(d);
   });
 }
 
-std::string describe_flow_methods(const Case& setup) {
+std::string describe_flow_methods(const Case& setup, const std::optional<GpuInfo>& gpu) {
   return fmt::format(
       "Flow        incompressible, {}\n"
       "Space       second-order staggered finite volumes, {} precision\n"
       "Time        Runge-Kutta 3, {}\n"
       "Pressure    {}\n",
-      describe_fluid(setup), precision_of(setup), describe_time(setup), describe_pressure(setup.grid));
+      describe_fluid(setup), precision(setup.is_single), describe_time(setup), describe_pressure(setup, gpu));
 }
 
 std::string describe_phase(const Case& setup, const Phase& phase) {
@@ -113,10 +114,11 @@ std::string describe_phase(const Case& setup, const Phase& phase) {
 std::string describe_heat_methods(const Case& setup) {
   const Solid& solid = *setup.solid;
   const bool may_be_implicit = may_step_implicitly(setup);
-  const bool is_sure = !may_be_implicit || setup.time.implicit != Implicit::none || uniform_conductivity(setup);
+  const bool is_sure = !may_be_implicit || setup.time.implicit != Implicit::none;
   std::string text = fmt::format("Heat        conduction{}\n", solid.image.empty() ? "" : " in " + solid.image);
   for (const Phase& phase : solid.phases) text += describe_phase(setup, phase);
-  text += fmt::format("Space       second-order finite volumes, {} precision\n", precision_of(setup));
+  text += fmt::format("Space       second-order finite volumes, {} precision{}\n", precision(keeps_single(setup)),
+                      setup.is_single && !is_sure ? ", unless dt proves stable" : "");
   if (!setup.time.is_absent) text += fmt::format("Time        {}\n", describe_time(setup));
   return text + fmt::format("Method      {}{}\n", describe_method(setup, may_be_implicit),
                             is_sure ? "" : ", unless dt proves stable");
@@ -139,7 +141,7 @@ std::string describe_memory(const MemoryPlan& memory) {
   std::string text = fmt::format("{} per rank ({} bytes)", describe_bytes(static_cast<double>(bytes)), bytes);
   if (!memory.why_unbuffered.empty()) return text + "\nOutput      holds up the steps, since " + memory.why_unbuffered;
   if (memory.buffer == 0) return text;
-  return memory.on_gpus
+  return memory.gpu
              ? fmt::format("{} on the GPU, and {} on the host to buffer output", text, buffer)
              : fmt::format("{}, of which {} buffers output, and would stay on the host beside a GPU", text, buffer);
 }
@@ -173,6 +175,7 @@ std::string describe_times(const char* heading, const Profile& profile) {
 }  // namespace
 
 std::string describe_bytes(double bytes) {
+  if (bytes < 1e5) return fmt::format("{:.2g} MB", bytes / 1e6);
   return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
@@ -183,7 +186,7 @@ std::string describe_case(const Case& setup, int ranks, const MemoryPlan& memory
       "{}{}Slabs       {}\n"
       "Memory      {}",
       describe_cells(grid), join_axes(grid, "", [&](int d) { return describe_axis(setup, d); }),
-      setup.solid ? describe_heat_methods(setup) : describe_flow_methods(setup), describe_statistics(setup),
+      setup.solid ? describe_heat_methods(setup) : describe_flow_methods(setup, memory.gpu), describe_statistics(setup),
       describe_slabs(grid, ranks), describe_memory(memory));
 }
 
@@ -201,7 +204,7 @@ std::string describe_checkpoint(const Checkpoint& checkpoint) {
       "Provenance  {}",
       checkpoint.format, clock.step, clock.time, clock.dt, describe_cells(grid),
       join_axes(grid, "", [&](int d) { return describe_axis(checkpoint.setup, d); }), fmt::join(fields, ", "),
-      precision_of(checkpoint.setup), checkpoint.provenance);
+      precision(checkpoint.is_single), checkpoint.provenance);
 }
 
 std::string describe_end(const Case& setup, const Summary& summary, const Path& folder) {

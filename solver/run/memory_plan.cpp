@@ -40,8 +40,9 @@ std::string advise_ranks(const Case& setup, const Placement& placement, int too_
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu)
-    : device(most_bytes(setup, ranks, gpu)), on_gpus(gpu) {
+MemoryPlan::MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& card)
+    : device(most_bytes(setup, ranks, card)), gpu(card) {
+  const bool on_gpus = gpu.has_value();
   const auto make_room = [&](const std::vector<Index>& snapshot, const std::vector<Index>& state) {
     buffer =
         room_for(setup.output.fields.cadence, snapshot, on_gpus) + room_for(setup.output.checkpoint, state, on_gpus);

@@ -11,12 +11,12 @@ struct MemoryPlan {
   /// On the host, for writing in the background. A run can do without.
   Index buffer = 0;
   std::string why_unbuffered;  // where it must
-  bool on_gpus;
+  std::optional<GpuInfo> gpu;
 
-  MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& gpu);
+  MemoryPlan(const Case& setup, int ranks, const std::optional<GpuInfo>& card);
 
   /// Of the buffer, in the memory where the fields are.
-  Index buffer_on_device() const { return on_gpus ? 0 : buffer; }
+  Index buffer_on_device() const { return gpu ? 0 : buffer; }
 };
 
 /// Gives up the buffer if there is no room for it. Throws BadInput if there is none for the rest. Collective.

@@ -6,15 +6,10 @@
 #include "kernels/backend.hpp"
 #include "solver/case/case.hpp"
 #include "solver/io/history.hpp"
+#include "solver/run/model.hpp"
 #include "solver/run/series.hpp"
 
 namespace halocline {
-
-/// The state has blown up, or a solve has stalled. Every rank throws it together.
-class Diverged : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// Takes samples, and writes history, snapshots, statistics and checkpoints, as they come due. Every call that is not
 /// const is collective.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "solver/case/changes.hpp"
 #include "solver/io/checkpoint.hpp"
 #include "solver/io/summary.hpp"
 #include "solver/run/patience.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/case/changes.hpp"
 #include "solver/grid/interpolation.hpp"
 #include "solver/io/checkpoint.hpp"
 #include "solver/statistics/window.hpp"

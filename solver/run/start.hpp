@@ -1,6 +1,7 @@
 // Gives a model its first state.
 #pragma once
 
+#include "comm/world.hpp"
 #include "solver/run/model.hpp"
 #include "solver/run/resume.hpp"
 

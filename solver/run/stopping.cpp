@@ -1,13 +1,10 @@
 #include "solver/run/stopping.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
-#include <regex>
 
+#include "solver/run/signals.hpp"
 #include "solver/run/slurm.hpp"
 
 namespace halocline {
@@ -19,51 +16,7 @@ constexpr std::array stop_signals{std::pair{SIGUSR1, StopReason::usr1}, std::pai
 /// Bounds how late a request to stop is seen, unless one step takes longer.
 constexpr double seconds_between_checks = 0.25;
 
-std::array<std::atomic<bool>, NSIG> has_come;
-
-void note_signal(int number) { has_come[number] = true; }
-
-void install_handlers() {
-  for (const auto& [number, reason] : stop_signals) std::signal(number, note_signal);
-  // A limit on the size of files then fails a write, with a message, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
-void mask_stop_signals(int how) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const auto& [number, reason] : stop_signals) sigaddset(&set, number);
-  pthread_sigmask(how, &set, nullptr);
-}
-
 }  // namespace
-
-void hold_stop_signals() {
-  mask_stop_signals(SIG_BLOCK);
-  install_handlers();  // for any thread that a library has started already
-}
-
-void catch_stop_signals() {
-  install_handlers();
-  mask_stop_signals(SIG_UNBLOCK);
-}
-
-void release_stop_signals() {
-  for (const auto& [number, reason] : stop_signals) {
-    std::signal(number, SIG_DFL);
-    if (has_come[number]) std::raise(number);
-  }
-}
-
-double parse_duration(const std::string& text) {
-  std::smatch parts;
-  if (text.size() > 64 || !std::regex_match(text, parts, std::regex(R"((?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?))"))) {
-    throw BadInput(fmt::format("must be [[HH:]MM:]SS, such as 3:30:00 or 600, not '{}'", text));
-  }
-  double seconds = 0;
-  for (const int n : {1, 2, 3}) seconds = 60 * seconds + (parts[n].matched ? std::stod(parts[n]) : 0);
-  return seconds;
-}
 
 const char* name_of(StopReason reason) {
   constexpr std::array names{
@@ -88,7 +41,7 @@ Stopping::Verdict Stopping::check(double step_seconds, double seconds_to_save) {
       step_seconds > 0 ? safety * (std::max(step_seconds, seconds_between_checks) + seconds_to_save) : 0;
   StopReason mine = has_stop_file() ? StopReason::stop_file : StopReason::none;
   for (const auto& [number, reason] : stop_signals) {
-    if (has_come[number]) mine = std::max(mine, reason);
+    if (has_signal_come(number)) mine = std::max(mine, reason);
   }
   for (const auto& [reason, seconds] : deadlines_) {
     if (start_.seconds() + margin >= seconds) mine = std::max(mine, reason);

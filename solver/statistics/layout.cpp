@@ -1,5 +1,7 @@
 #include "solver/statistics/layout.hpp"
 
+#include <fmt/format.h>
+
 #include <numbers>
 
 #include "solver/elliptic/spectral_layout.hpp"
@@ -57,7 +59,7 @@ SamplePlan::SamplePlan(const Case& setup, int rank, int ranks) {
     if (!layout.has_two_passes() && !takes_lines) pressure_modes_size = layout.spectrum_size();
     const int transformed_variables = variables - (pressure_modes_size > 0 ? 1 : 0);
     // As few batches as fit the idle fields. Four planes of any size keep the next batch aligned.
-    const Index idle = Index{slab_planes} * grid.plane_size() * (setup.is_heated() ? 4 : 3);
+    const Index idle = Index{slab_planes} * grid.plane_size() * setup.stored_components();
     for (int batches = 1; batches == 1 || (planes_work > idle && batches <= 8); ++batches) {
       ModeBatch& batch = planes.emplace(ModeBatch{layout.shape, variables, layout.shape.across_rows});
       batch.shape.planes = std::min(slab_planes, round_up(ceil_div(slab_planes, batches), 4));

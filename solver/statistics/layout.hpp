@@ -4,7 +4,7 @@
 #include "kernels/fft.hpp"
 #include "kernels/flow/statistics_ops.hpp"
 #include "solver/case/case.hpp"
-#include "solver/run/model.hpp"
+#include "solver/grid/state.hpp"
 
 namespace halocline {
 

@@ -1,5 +1,7 @@
 #include "solver/statistics/statistics_file.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "solver/io/field_files.hpp"

@@ -1,9 +1,10 @@
 // statistics.h5. docs/statistics.md gives its layout.
 #pragma once
 
+#include "comm/world.hpp"
 #include "solver/case/case.hpp"
+#include "solver/grid/state.hpp"
 #include "solver/io/files.hpp"
-#include "solver/run/model.hpp"
 
 namespace halocline {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/case/case.hpp"
-#include "solver/run/model.hpp"
+#include "solver/grid/state.hpp"
 
 namespace halocline {
 

@@ -26,7 +26,7 @@ void benchmark(const std::vector<int>& sizes, Index cells, int pause) {
   const Buffer<Gpu, Real> in(gpu, random_values<Real>(cells));
   const Buffer<Gpu, Real> out(gpu, cells);
   // A card that multiplies without a break hits its power limit, and slows down. A step gives it breaks.
-  const auto milliseconds = [&](const std::unique_ptr<Matmul<Real>>& matmul) {
+  const auto milliseconds = [&](const std::unique_ptr<LineTransform<Real>>& matmul) {
     constexpr int batch = 4;
     return median_of(5, [&] {
       std::this_thread::sleep_for(std::chrono::milliseconds(pause));

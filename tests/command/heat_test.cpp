@@ -33,6 +33,29 @@ TEST_P(HeatRun, TortuosityExampleRunsAsShippedOnAnyRanks) {
   }
 }
 
+TEST_P(HeatRun, AStableStepIsReportedWithItsMethodAndPrecision) {
+  write("case.toml", R"toml(
+    equation = "heat"
+    precision = "single"
+    grid = { cells = [8, 8], size = [1, 1], stretch = { x = 2, y = 2 } }
+    material.conductivity = 1
+    time = { dt = 5e-4, steps = 1 })toml");
+  EXPECT_THAT(run("case.toml --output out").out, testing::AllOf(HasSubstr("double precision, unless dt proves stable"),
+                                                                HasSubstr("solver, unless dt proves stable"),
+                                                                HasSubstr("steps in a pass, in single precision")));
+  EXPECT_THAT(halocline("inspect out/checkpoints/00000001.h5").out, HasSubstr("T, in single precision"));
+}
+
+// These make their graphs in the first step, when the timing has begun.
+TEST_P(HeatRun, ProfileCoversMethodsThatRecordLate) {
+  const std::string graded = "inputs/chip.toml --set time.steps=4 --set grid.stretch.z=1 ";
+  for (const std::string& arguments :
+       {spheres, graded, std::string("inputs/poisson.toml --set grid.stretch.z=1 --set time.steps=8 ")}) {
+    run(arguments + "--profile --output out --overwrite");
+    EXPECT_GT(summary("out").at("timing").at("step_seconds").size(), 1) << arguments;
+  }
+}
+
 TEST_P(HeatRun, SteadySolveStopsAndGoesOnWithTheSameBits) {
   const std::string arguments = spheres + "--set solver.tolerance=1e-3 --set output.checkpoint={steps=1,keep=9} ";
   for (const int ranks : {1, 2}) {

@@ -5,6 +5,7 @@
 
 #include "comm/world.hpp"
 #include "solver/case/case.hpp"
+#include "solver/case/changes.hpp"
 
 // After a NUL, each line is a --set.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -12,7 +12,7 @@ ON_EACH_DEVICE(MatmulTest);
 
 /// Folds wherever that is possible, even where it would not pay.
 template <class Real, class Backend>
-std::unique_ptr<Matmul<Real>> plan(Backend& backend, const LineMatrix& matrix, Lines lines) {
+std::unique_ptr<LineTransform<Real>> plan(Backend& backend, const LineMatrix& matrix, Lines lines) {
   if constexpr (std::is_same_v<Backend, Gpu>) {
     if (can_fold(backend, matrix, lines)) return plan_folded_matmul<Real>(backend, matrix, lines);
   }

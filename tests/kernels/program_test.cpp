@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "solver/grid/sampling.hpp"
 #include "solver/grid/timed_formula.hpp"
 #include "tests/support/device_test.hpp"
 
@@ -36,7 +37,8 @@ TEST_P(ProgramTest, EveryOperatorAndFunctionEqualsTheParsers) {
     for (const std::string& text : texts) {
       const Formula formula = formula_of(text);
       std::vector<double> expected(32);
-      sample(formula, grid, points, 0.55)({1, 3}, expected);
+      Formula::Evaluator parser(formula);
+      for (int n = 0; n < 32; ++n) expected[n] = parser(points.place(1, n, 0.55));
       TimedFormula<Backend>(link.backend(), formula, points, {1, 3}).sample(time.data(), out.data());
       EXPECT_LT(max_difference(download(link.backend(), out.data(), 32), expected), 1e-13) << text;
     }
@@ -56,6 +58,23 @@ TEST(Program, RefusesAFormulaDeeperThanItsStack) {
   std::string text = "t";
   for (int n = 0; n < Program::max_depth; ++n) text.insert(0, "sin(t) + t*(").append(")");
   EXPECT_THAT([&] { formula_of(text).instructions(); }, testing::ThrowsMessage<BadFormula>(testing::HasSubstr("nest")));
+}
+
+TEST(Sampling, TakesAFormulaOfAnyDepthAndLeavesZeroOnTheWall) {
+  Axis axis{{0, 1, 2}};
+  axis.periodic = false;
+  const Grid grid{{axis, axis, axis}};
+  const std::array<std::vector<double>, 3> expected{{{66, 0, 76, 0}, {70.5, 71.5, 0, 0}, {0, 0, 0, 0}}};
+  for (const int depth : {0, Program::max_depth}) {
+    std::string text = "x + 10*y + 40*z";
+    for (int n = 0; n < depth; ++n) text.insert(0, "0*sin(x) + (").append(")");
+    const Formula formula = formula_of(text);
+    for (const int c : {X, Y, Z}) {
+      std::vector<double> values(4);
+      sample(formula, grid, Points(grid, c))({1, 2}, values);
+      EXPECT_EQ(values, expected[c]) << depth << ", component " << c;
+    }
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "comm/world.hpp"
+#include "solver/case/changes.hpp"
 
 namespace halocline {
 namespace {

@@ -136,6 +136,25 @@ TEST_P(DirectSolve, InvertsDiffusionWithEveryEnd) {
   });
 }
 
+TEST_P(DirectSolve, LongUniformAxesTakeCosinesOrSines) {
+  on_device([&](auto& link) {
+    for (const Cell cells : {Cell{270, 6, 14}, {5, 256, 14}}) {
+      for (int n = 0; n < 9; ++n) {
+        const Grid grid = make_grid(cells, n % 3, "0");
+        Elliptic problem{n / 3 == 2 ? Elliptic::helmholtz : Elliptic::poisson, {}};
+        for (const int d : {X, Y}) {
+          if (grid.axes[d].periodic) continue;
+          if (n >= 3) problem.conditions[d].mirror = {-1, -1};
+          EXPECT_EQ(problem.conditions[d].fast_basis(grid.axes[d]), n >= 3 ? Basis::sine : Basis::cosine);
+        }
+        if (n >= 3) problem.conditions[Z].mirror = {-1, 1};
+        EXPECT_LT(residual(link, grid, problem), 1e-13) << cells[X] << ", case " << n;
+        EXPECT_LT(residual<float>(link, grid, problem), 1e-5) << cells[X] << ", case " << n;
+      }
+    }
+  });
+}
+
 TEST_P(DirectSolve, SinglePrecisionKeepsTheSmoothestMode) {
   const Grid grid = make_grid({4, 4, 1024}, 3, "2");
   std::vector<double> exact(grid.cells());

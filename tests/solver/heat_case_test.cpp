@@ -3,6 +3,7 @@
 
 #include "comm/world.hpp"
 #include "solver/case/case.hpp"
+#include "solver/case/changes.hpp"
 #include "solver/heat/method.hpp"
 
 namespace halocline {

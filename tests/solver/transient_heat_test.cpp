@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "solver/case/changes.hpp"
 #include "tests/support/model_test.hpp"
 
 namespace halocline {
