@@ -12,7 +12,7 @@ if(HALOCLINE_WERROR)
 endif()
 if(HALOCLINE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
+  target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-march=native;-g1;-D_GLIBCXX_ASSERTIONS>")
   # With them, GCC gives this warning falsely in its own library.
   target_compile_options(halocline_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   target_link_options(halocline_options INTERFACE ${sanitizers})
