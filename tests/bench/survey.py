@@ -22,6 +22,8 @@ ROOT = Path(__file__).resolve().parents[2]
 FLOW, FLAT_FLOW, TEMPERATURE, SOLID = 3 * 23, 3 * 14.67, 3 * 3.33, 0.5
 # An implicit component is solved along z, or transformed too. Its pressure is read by the stage, and updated.
 IMPLICIT_Z, IMPLICIT_ALL = 3 * (3 * 2 + 4), 3 * (3 * 10 + 4)
+# Each of a solid's two stages is a residual, a direct solve and an update.
+IMPLICIT_SOLID = 2 * (2 + 10 + 3)
 
 SCAN = "inputs/tortuosity.toml"
 WALLS = ["boundary={}", "fluid.bulk_velocity={}"]
@@ -76,9 +78,7 @@ def rows(n):
     primes = [251, 257, 263] if n >= 512 else [127, 131, 113]
     shapes = [small, [n // 4] * 3, cube, [n * 15 // 8] * 3, uneven, primes, [16 * n, 32, 32], [32, 16 * n, 32]]
     yield from (channel("channel", cells) for cells in [*shapes, [64, 64, 4 * n], [n // 2, n // 2, 1280]])
-    yield from (
-        channel("smooth channel", [m, m, n // 4]) for m in (135, 150, 225, 243, 375, 625, 729, 750) if m < 2 * n
-    )
+    yield from (channel("smooth channel", [m, m, n // 4]) for m in (135, 225, 375, 675) if m < 2 * n)
     for cells in small, cube:
         yield Row("periodic box", "inputs/taylor_green.toml", cells, FLOW, ["output.history.steps=10"])
         yield channel("single", cells, FLOW / 2, ["precision=single"])
@@ -98,7 +98,9 @@ def rows(n):
         yield from (Row(f"{kind} scan", SCAN, cells, 0, prepare=write_scan) for kind in ("npy", "tif", "h5"))
         yield Row("solid", "tests/bench/cube.toml", cells, SOLID)
         yield Row("stretched solid", "tests/bench/cube.toml", cells, SOLID, ["grid.stretch.z=1.5"])
-        yield Row("implicit solid", "tests/bench/cube.toml", cells, 14, ["time.implicit=all", "time.dt=1e-3"])
+        yield Row(
+            "implicit solid", "tests/bench/cube.toml", cells, IMPLICIT_SOLID, ["time.implicit=all", "time.dt=1e-3"]
+        )
         yield Row("poisson", "inputs/poisson.toml", cells, 0)
         yield Row("varying poisson", "inputs/poisson.toml", cells, 0, ["material.conductivity=1+x*y"])
     yield channel("long inlet", [8 * n, 64, 64], FLOW, INLET)
@@ -118,7 +120,7 @@ def measure(row, folder):
     common = ["output={fields=false, checkpoint=false}"] + ([] if row.case == SCAN else [f"grid.cells={row.cells}"])
     if floor:
         steps = min(max(options.seconds * 1e9 / (floor * math.prod(row.cells)), 10), 2000)
-        common.append(f"time={{steps={int(steps) // 10 * 10}}}")
+        common.append(f"time={{steps={int(steps) // 10 * 10 + 1}}}")  # the last step's output is not timed
 
     def run(*settings, output=folder / "out"):
         command = [options.halocline, "run", ROOT / row.case, "--output", output, *extra]
