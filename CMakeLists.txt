@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 # C is for finding HDF5.
-project(Halocline VERSION 0.6.0 LANGUAGES C CXX)
+project(Halocline VERSION 0.7.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -24,7 +24,7 @@ class Gpu : public BackendAccounts {
   using Memory = Handle<void*, cudaFree>;
 
   /// Each block of a kernel that tallies leaves a partial tally here.
-  static constexpr std::size_t partials_bytes = 1 << 22;
+  static constexpr std::size_t partials_bytes = 1 << 21;
 
   /// Makes the GPU this thread's current one.
   explicit Gpu(int ordinal);

@@ -65,8 +65,9 @@ Solid read_solid(const Node& root, const Case& setup) {
   Solid solid;
   if (const auto image = root.section("geometry").find("image")) solid.image = image->text();
   const auto list = root.find("phase");
-  if (list && !list->is_list())
+  if (list && !list->is_list()) {
     list->must_be("a list of tables, each headed [[phase]] (--set changes only those that the case has)");
+  }
   const std::vector<Node> tables = list ? list->items() : std::vector<Node>{};
   if (tables.size() >= Conductor::max_phases) {
     list->fail(fmt::format("may have {} entries at most", Conductor::max_phases - 1));

@@ -53,8 +53,7 @@ std::optional<Index> find_fault(std::span<const double> values, double least) {
   Index first = std::ssize(values);
 #pragma omp parallel for schedule(static) reduction(min : first)
   for (Index n = 0; n < std::ssize(values); ++n) {
-    if (!(least <= values[n] && values[n] <= unlimited)) [[unlikely]]
-      first = std::min(first, n);
+    if (!(least <= values[n] && values[n] <= unlimited)) first = std::min(first, n);
   }
   return first < std::ssize(values) ? std::optional(first) : std::nullopt;
 }

@@ -72,10 +72,10 @@ void PhaseMap::look_up_labels() {
 }
 
 void PhaseMap::apply_regions() {
-  for (PhaseId id = 0; id < phases_.size(); ++id) {
+  for (int id = 0; id < std::ssize(phases_); ++id) {
     if (!phases_[id].where) continue;
     for_each_value(*phases_[id].where, [&](Index cell, double where) {
-      if (std::abs(where) > 0 && (ids_[cell] < id || ids_[cell] == no_phase)) ids_[cell] = id;
+      if (std::abs(where) > 0 && (ids_[cell] < id || ids_[cell] == no_phase)) ids_[cell] = static_cast<PhaseId>(id);
     });
   }
 }
@@ -85,7 +85,7 @@ std::vector<double>& PhaseMap::sample(Formula Phase::* property) {
   values.resize(ids_.size());
 #pragma omp parallel for schedule(static)
   for (Index cell = 0; cell < std::ssize(ids_); ++cell) values[cell] = (phases_[ids_[cell]].*property).value();
-  for (PhaseId id = 0; id < phases_.size(); ++id) {
+  for (int id = 0; id < std::ssize(phases_); ++id) {
     if ((phases_[id].*property).is_constant()) continue;
     for_each_value(phases_[id].*property, [&](Index cell, double value) {
       if (ids_[cell] == id) values[cell] = value;

@@ -57,7 +57,7 @@ void check_case(const World& world, const CaseRequest& request, int ranks) {
   const Case setup = load_case(world, request);
   require_slabs(setup, ranks);
   world.on_root([&] { require_initial_checkpoint(setup); });
-  const std::vector<GpuInfo> gpus = list_gpus().gpus;
+  const std::vector<GpuInfo> gpus = usable_gpus(list_gpus()).gpus;
   const MemoryPlan memory(setup, ranks, gpus.empty() ? std::nullopt : std::optional(gpus.front()));
   say(world, "{}\n{} is valid", describe_case(setup, ranks, memory), request.file.string());
 }

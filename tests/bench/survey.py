@@ -150,8 +150,7 @@ parser.add_argument("--only", default="", help="a regular expression for a row's
 options, extra = parser.parse_known_args()
 
 print(f"{'':36}{'whole, s':>9}{'set-up':>9}{'solve':>9}{'ns/cell/step':>14}{'floors':>9}")
-for row in rows(options.edge):
-    label = f"{row.name} {'x'.join(map(str, row.cells))}"
+for label, row in {f"{row.name} {'x'.join(map(str, row.cells))}": row for row in rows(options.edge)}.items():
     if re.search(options.only, label):
         with tempfile.TemporaryDirectory() as folder:
             try:

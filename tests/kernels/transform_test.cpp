@@ -55,7 +55,8 @@ Values cosines_by_definition(Basis basis, int length, Lines lines, const Values&
   Values modes(points.size());
   for (Index k = 0; k < length; ++k) {
     for (Index i = 0; i < length; ++i) {
-      const double angle = pi * ((k + (basis == Basis::sine ? 1 : 0)) * (2 * i + 1) % (4 * length)) / (2 * length);
+      const double angle =
+          pi * ((k + (basis == Basis::sine ? 1 : 0)) * (2 * i + 1) % (Index{4} * length)) / (2 * length);
       const double weight = 2 * (basis == Basis::sine ? std::sin(angle) : std::cos(angle));
       for (Index line = 0; line < lines.count; ++line) {
         modes[line_start(line, lines.out_stride, length) + k * lines.out_stride] +=
@@ -88,7 +89,7 @@ void check_cosines(Backend& backend, Basis basis, int length, Lines lines, const
     const auto plan = plan_cosine<Real>(backend, basis, direction, length, layout);
     return result_of<Real>(backend, values, values.size(), [&](Real* in, Real* out) { plan->apply(in, out); });
   };
-  EXPECT_LT(max_difference(transformed(Direction::forward, lines, points), modes), tolerance<Real>(4 * length));
+  EXPECT_LT(max_difference(transformed(Direction::forward, lines, points), modes), tolerance<Real>(Index{4} * length));
   EXPECT_LT(max_difference(transformed(Direction::inverse, lines.reversed(), scaled(modes, 0.5 / length)), points),
             tolerance<Real>(16));
 }
