@@ -8,6 +8,7 @@ install_missing "${test_packages[@]}"
 build build-cpu unit_tests -DHALOCLINE_CUDA=OFF -DHALOCLINE_TESTS=ON -DHALOCLINE_SANITIZE=ON
 # Open MPI leaks from modules that it has unloaded by the end, so they cannot be told from ours.
 export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
-# The studies on fine grids, and a second rank count, would take ten minutes to repeat what the other tests do.
+# The long studies, and a second rank count, would take twenty minutes to repeat what the other tests do.
+long='InSpace|VelocityInTime|ManufacturedSolutions|Convergence.Stretched(InY|InZ|To)|HeatedCavity|StrongVortex'
 OMP_WAIT_POLICY=passive run_tests build-cpu --parallel "$(nproc)" --label-regex unit \
-  --exclude-regex 'InSpace|HeatedCavity|On2Ranks|/gpu' "$@"
+  --exclude-regex "$long|On2Ranks|/gpu" "$@"
