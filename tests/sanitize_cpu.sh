@@ -11,4 +11,4 @@ export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
 # The long studies, and a second rank count, would take twenty minutes to repeat what the other tests do.
 long='InSpace|VelocityInTime|ManufacturedSolutions|Convergence.Stretched(InY|InZ|To)|HeatedCavity|StrongVortex'
 OMP_WAIT_POLICY=passive run_tests build-cpu --parallel "$(nproc)" --label-regex unit \
-  --exclude-regex "$long|On2Ranks|/gpu" "$@"
+  --exclude-regex "$long|On3Ranks|/gpu" "$@"
