@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "kernels/gpu/launch.cuh"
+
 namespace halocline {
 
 __device__ __forceinline__ unsigned shared_address(const void* pointer) {
@@ -19,15 +21,21 @@ __device__ __forceinline__ void copy_async(void* to, const void* from) {
   }
 }
 
+/// Orders the copy engine after earlier reads and writes of shared memory, which a barrier alone does not.
+__device__ __forceinline__ void fence_for_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
 /// A barrier in shared memory at which arriving and waiting are apart. Its rounds count from 0.
 class SplitBarrier {
  public:
   __device__ void expect(int threads) {
     asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(threads) : "memory");
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");  // for the copy engine to see it
+    fence_for_copy_engine();
   }
 
+  /// Call it only once this thread's loads from shared memory have been used. It overtakes those that are still queued,
+  /// and so can the copy that it lets start.
   __device__ void arrive() {
+    keep_order();
     asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(&state_)) : "memory");
   }
 
@@ -38,6 +46,7 @@ class SplitBarrier {
 
   /// Has the copy engine bring a block to shared memory. The round lasts until it is there.
   __device__ void copy_whole(void* to, const void* from, int bytes) {
+    fence_for_copy_engine();
     asm volatile("mbarrier.expect_tx.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(bytes) : "memory");
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                      shared_address(to)),
@@ -63,9 +72,9 @@ class SplitBarrier {
 ///   right (8 x 8):  (t, g), (t + 4, g)
 ///   sum (16 x 8):   (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1)
 __device__ __forceinline__ void mma_16x8x8(double (&sum)[4], const double (&left)[4], const double (&right)[2]) {
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
-      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-      : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right[0]), "d"(right[1]));
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+               : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+               : "d"(left[0]), "d"(left[1]), "d"(left[2]), "d"(left[3]), "d"(right[0]), "d"(right[1]));
 }
 
 }  // namespace halocline
