@@ -65,6 +65,10 @@ def test_several_references_are_drawn_and_named(plotted, cavity, tmp_path):
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["Halocline", "heated_cavity", "paper"]
 
 
+def test_another_run_has_no_time_step_before_its_first(overlays):
+    assert overlays("step,time,dt\n0,0,0\n2,1,0.5\n") == {("dt", 0): ([1], [0.5])}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from halocline_tools.errors import InputError
-from halocline_tools.plotting.sheets import Array, Chart, Curve, Sheet, named
+from halocline_tools.plotting.sheets import Array, Chart, Columns, Curve, Sheet, named
 
 LOGARITHMIC = ("max_divergence", "residual", "imbalance")
 # They describe the step that led to a row, so step 0 has none.
@@ -45,6 +45,11 @@ def place(column: str) -> tuple[str, str, str]:
     return kind, LABELS.get(kind, kind.replace("_", " ").capitalize()), ", along ".join(parts)
 
 
+def after_a_step(values: Array) -> Array:
+    """Another run's history has zeros at step 0."""
+    return np.where(values == 0, np.nan, values)
+
+
 def without_zeros(curves: list[Curve]) -> list[Curve]:
     """Insulated faces, and shear that symmetry forbids, would only crowd the legend."""
     sizes = [np.nanmax(np.abs(curve.y)) for curve in curves]
@@ -72,7 +77,7 @@ def history_sheets(path: Path) -> list[Sheet[Chart]]:
         if known.any():
             chart = Chart(name, x_label, y_label, named(*x_names), [], span=(x[0], x[-1]))
             chart.log_y, chart.whole_x = name in LOGARITHMIC, is_steady
-            names = named(column, *OTHER_NAMES.get(name, ()))
+            names: Columns = {column: after_a_step} if name in OF_A_STEP else named(column, *OTHER_NAMES.get(name, ()))
             # Opposite faces often have the same values, and one would hide the other.
             curve = Curve(label, x, np.where(known, values, np.nan), names, dashed="_max" in column)
             charts.setdefault(name, chart).curves.append(curve)
