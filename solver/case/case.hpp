@@ -101,6 +101,9 @@ struct Time {
   /// A steady problem has no time. Its steps are iterations, their change is the error, and `steady` is the tolerance.
   bool is_absent = false;
 
+  StepRule rule(double min_rate = 0) const {
+    return {.fixed_dt = dt.value_or(0), .cfl = cfl, .max_dt = max_dt, .min_rate = min_rate, .end = end};
+  }
   bool is_steady(const Clock& clock) const { return clock.change < steady; }
   bool is_reached(const Clock& clock) const { return clock.step >= steps || clock.time >= end || is_steady(clock); }
   bool is_passed(const Clock& clock) const { return clock.step > steps || clock.time > end; }

@@ -93,6 +93,9 @@ std::array<FaceCondition, face_count> read_boundary(const Node& root, const Case
     bool has_heat = false;
     for (const std::string& key : {axis, grid.face_name(face)}) {
       const auto entry = boundary.find(key);
+      if (entry && entry->is_word("periodic")) {
+        entry->fail(fmt::format(R"(cannot be "periodic" alone. Give both faces as boundary.{} = "periodic")", axis));
+      }
       has_heat |= entry && read_entry(*entry, setup, condition);
       if (has_heat && through == face.axis) entry->fail("cannot give the heat, which boundary.through does");
     }

@@ -145,10 +145,12 @@ std::optional<Averaging> read_statistics(const Node& root, const Grid& grid) {
   if (!table || table->is_false()) return std::nullopt;
   table->with_keys({"start", "every", "spectra"});
   const Node every = table->get("every", toml::table{{"steps", 10}});
+  const char* const allowed = "{ steps = N } or { time = T }";
+  if (!every.is_table() && !every.is_false()) every.must_be(allowed);
   Averaging averaging{table->get("start", 0).non_negative(), read_cadence(every), read_spectra(*table, grid)};
   if (averaging.every.unit == Cadence::Unit::never) return std::nullopt;
   // A sample by the minute, or at the last step, would depend on how the run was cut into jobs.
-  if (!averaging.every.follows_clock()) every.must_be("{ steps = N } or { time = T }");
+  if (!averaging.every.follows_clock()) every.must_be(allowed);
   return averaging;
 }
 

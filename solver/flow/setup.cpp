@@ -58,7 +58,7 @@ double viscous_speed(const Case& setup, Face outlet) {
 }
 
 StepRule step_rule(const Case& setup, Implicit implicit, double driven_rate) {
-  StepRule rule{setup.time.dt.value_or(0), setup.time.cfl, setup.time.max_dt, driven_rate, setup.time.end};
+  StepRule rule = setup.time.rule(driven_rate);
   double longest = 0;
   for (const int d : setup.grid.named_axes()) {
     const double bulk_speed = std::abs(setup.fluid.bulk_velocity[d].value_or(0));

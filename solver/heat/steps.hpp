@@ -51,7 +51,7 @@ class HeatSteps {
 
   HeatSlab<Backend>& solid_;
   const Time& time_ = solid_.setup.time;
-  StepRule rule_{time_.dt.value_or(0), time_.cfl, time_.max_dt, 0, time_.end};
+  StepRule rule_ = time_.rule();
   double rate_;
   FieldSet<Backend, Real> fields_{solid_.backend, solid_.layout, 2};
   int current_ = 0;
