@@ -10,7 +10,7 @@
 namespace halocline {
 
 /// Mode k of n points is twice the sum over i of x[i] cos(pi k (i + 1/2) / n), or of x[i] sin(pi (k + 1) (i + 1/2) /
-/// n). The inverse gives the points times 2 n. The plan is null unless `cosine_pays`.
+/// n). The inverse gives the points times 2 n. Plan it only where `cosine_pays`.
 template <class Real>
 std::unique_ptr<LineTransform<Real>> plan_cosine(Cpu& cpu, Basis basis, Direction direction, int length, Lines lines);
 template <class Real>

@@ -28,9 +28,8 @@ class RealFft {
   /// Destroys the spectrum.
   virtual void inverse(Real* spectrum, Real* real, Real* work) = 0;
 
-  /// Not null where `transform_cells` and then `forward_across_rows` can stand in for `forward`.
-  virtual const LineFft<Real>* fusable() const { return nullptr; }
-  virtual void forward_across_rows(Real* /*spectrum*/) {}
+  /// Not null where `transform_cells` can stand in for `forward`.
+  virtual const TiledTransform<Real>* fusable() const { return nullptr; }
 };
 
 /// `work_size` is the number of values that the caller will lend as `work`.

@@ -25,27 +25,28 @@ enum class Direction { forward, inverse };
 /// The eigenvectors of a uniform axis: periodic, between walls that nothing crosses, or between walls held at zero.
 enum class Basis { fourier, cosine, sine };
 
-inline bool has_small_factors(int length) {
-  for (const int prime : {2, 3, 5, 7}) {
-    while (length % prime == 0) length /= prime;
+/// Whether a length has no prime factor above `largest`.
+inline bool has_small_factors(int length, int largest = 7) {
+  for (int factor = 2; factor <= largest; ++factor) {
+    while (length % factor == 0) length /= factor;
   }
   return length == 1;
 }
 
-/// A transform by the GPU's kernel in gpu/line_fft.cuh.
+/// A transform by the GPU's passes in gpu/line_passes.cuh.
 template <class Real>
-struct LineFft;
+class TiledTransform;
 
-/// Whether that kernel takes such lines, where a block may have `shared_bytes`.
+/// Whether those take such lines, where a block may have `shared_bytes`.
 inline bool fits_line_fft(std::size_t shared_bytes, int length, int value_bytes) {
   constexpr int padding = 128;  // of the line, and for a tally
   return length > 1 && has_small_factors(length) && std::size_t{2} * value_bytes * (length + padding) <= shared_bytes;
 }
 
-/// The forward transform of the rows of a field that is never stored: `op` computes them as they are read.
-/// It has the rows that Divergence has.
+/// The forward transform of a field that is never stored: `op` computes its rows as they are read, as Divergence
+/// does.
 template <class Real, class Op>
-void transform_cells(Gpu& gpu, const LineFft<Real>& fft, const GridView<Real>& grid, const Op& op, Real* out,
+void transform_cells(const TiledTransform<Real>& transform, const GridView<Real>& grid, const Op& op, Real* out,
                      typename Op::Totals* totals);
 
 template <class Real>
@@ -55,7 +56,7 @@ class LineTransform {
   /// The arrays do not overlap, and are aligned to 16 bytes.
   virtual void apply(const Real* in, Real* out) = 0;
   /// Not null where `transform_cells` can stand in for `apply`.
-  virtual const LineFft<Real>* fusable() const { return nullptr; }
+  virtual const TiledTransform<Real>* fusable() const { return nullptr; }
 };
 
 }  // namespace halocline

@@ -20,11 +20,11 @@ check() {
 
 # Between them, these launch every kernel. The other tests repeat the same ones for hundreds of steps.
 kernels='Transforms.*/gpu:MatmulTest.*/gpu:ProgramTest.*/gpu:ExchangeTest.*/gpu:DirectSolve.S*/gpu:ExactFlow.TwoD*/gpu'
-kernels+=':ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
+kernels+=':DirectSolve.Planes*/gpu:ExactFlow.Dissipation*/gpu:HeatedFlow.EveryKernel*/gpu'
 kernels+=':TransientConduction.Grouping*/gpu:Scan.Islands*/gpu'
 kernels+=':Averages.Span*/gpu:Rotation.*/gpu'
 kernels+=':SteadyConduction.EachFloating*/gpu:ProbeTest.*/gpu'
-check memcheck "$kernels:DirectSolve.*/gpu:LargeField.*/gpu"
+check memcheck "$kernels:DirectSolve.*/gpu:LargeField.Sweeps*/gpu"
 check racecheck "$kernels"
 
 for tool in memcheck racecheck; do

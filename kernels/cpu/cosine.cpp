@@ -55,7 +55,6 @@ class FftwCosine final : public LineTransform<Real> {
 template <class Real>
 std::unique_ptr<LineTransform<Real>> plan_cosine(Cpu& /*cpu*/, Basis basis, Direction direction, int length,
                                                  Lines lines) {
-  if (!cosine_pays(std::nullopt, length, sizeof(Real))) return nullptr;
   const auto [forward, inverse] =
       basis == Basis::sine ? std::pair{FFTW_RODFT10, FFTW_RODFT01} : std::pair{FFTW_REDFT10, FFTW_REDFT01};
   return std::make_unique<FftwCosine<Real>>(direction == Direction::forward ? forward : inverse, length, lines);

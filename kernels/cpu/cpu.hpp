@@ -7,6 +7,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/handle.hpp"
+#include "kernels/inventory.hpp"
 
 namespace halocline {
 
@@ -21,6 +22,7 @@ class Cpu : public BackendAccounts {
   /// Copies them to the host, end to end.
   static void gather(void* to, Runs runs);
   static std::shared_ptr<void> pin(std::span<std::byte> /*host*/) { return nullptr; }
+  static std::optional<GpuInfo> info() { return std::nullopt; }
   static void wait() {}
   static std::function<void()> record(std::function<void()> work) { return work; }
   static std::function<void()> record_loop(const std::function<void()>& work, const int* goes_on,

@@ -105,14 +105,15 @@ class CufftTransform final : public RealFft<Real> {
 template <class Real>
 std::unique_ptr<RealFft<Real>> plan_fft(Gpu& gpu, FftShape shape, Index work_size) {
   const int across = shape.across_rows ? shape.rows : 2;
-  const auto fits = [&](int length) { return fits_line_fft(gpu.max_shared_bytes(), length, sizeof(Real)); };
+  const auto fits = [&](int length) { return fits_line_fft(gpu.info().shared_bytes, length, sizeof(Real)); };
   const auto by_cufft = [&] { return std::make_unique<CufftTransform<Real>>(gpu, shape, work_size * sizeof(Real)); };
   if (!fits(shape.length) || !fits(across)) return by_cufft();
-  // At powers of two cuFFT runs at copy speed. Ours gains only by fusing, and only on short lines.
+  // At powers of two cuFFT runs at copy speed. Ours gains only by fusing, on short lines or in a relay.
   if (!std::has_single_bit<unsigned>(shape.length) || !std::has_single_bit<unsigned>(across)) {
     return plan_tiled_fft<Real>(gpu, shape, nullptr);
   }
-  return std::max(shape.length, across) > 512 ? by_cufft() : plan_tiled_fft<Real>(gpu, shape, by_cufft());
+  const bool fusing_pays = shape.length <= (shape.across_rows ? 2048 : 512) && across <= 512;
+  return fusing_pays ? plan_tiled_fft<Real>(gpu, shape, by_cufft()) : by_cufft();
 }
 
 template std::unique_ptr<RealFft<float>> plan_fft(Gpu&, FftShape, Index);

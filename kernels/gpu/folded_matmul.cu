@@ -79,7 +79,7 @@ class FoldedMatmul final : public LineTransform<Real> {
   void apply(const Real* in, Real* out) override {
     product_.in = in;
     product_.out = out;
-    const int blocks = std::min(product_.tiles, gpu_.multiprocessors());
+    const int blocks = std::min(product_.tiles, gpu_.info().multiprocessors);
     launch(gpu_, kernel_, {blocks, threads, shared_bytes<Real, Points>}, product_);
   }
 
@@ -109,7 +109,7 @@ bool can_fold(const Gpu& gpu, const LineMatrix& matrix, Lines lines) {
   if (!fills_a_tile(matrix, lines)) return false;
   cudaFuncAttributes kernel{};
   check(cudaFuncGetAttributes(&kernel, multiply_folded<double, narrow, Fold::input, true, 2>), "inspect a kernel");
-  return kernel.ptxVersion >= 90 && gpu.max_shared_bytes() >= kernel.sharedSizeBytes + shared_bytes<double, narrow>;
+  return kernel.ptxVersion >= 90 && gpu.info().shared_bytes >= kernel.sharedSizeBytes + shared_bytes<double, narrow>;
 }
 
 // As matmul_bench measures it on an H100.

@@ -14,11 +14,8 @@ void check(cudaError_t status, const char* action) {
   }
 }
 
-Gpu::Gpu(int ordinal) {
+Gpu::Gpu(int ordinal) : info_(describe_gpu(ordinal)) {
   check(cudaSetDevice(ordinal), "select the GPU");
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal), "count multiprocessors");
-  check(cudaDeviceGetAttribute(&max_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
-        "read the size of shared memory");
   check(cudaStreamCreateWithFlags(stream_.receiver(), cudaStreamNonBlocking), "create a stream");
   partials_ = allocate(partials_bytes);
 }

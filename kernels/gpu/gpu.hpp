@@ -9,11 +9,14 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/handle.hpp"
+#include "kernels/inventory.hpp"
 
 namespace halocline {
 
 /// Throws unless `status` is success. `action` says what was tried.
 void check(cudaError_t status, const char* action);
+
+GpuInfo describe_gpu(int ordinal);
 
 using Stream = Handle<cudaStream_t, cudaStreamDestroy>;
 using Event = Handle<cudaEvent_t, cudaEventDestroy>;
@@ -50,8 +53,7 @@ class Gpu : public BackendAccounts {
   void enter_phase(const char* name);
 
   cudaStream_t stream() const { return stream_.get(); }
-  int multiprocessors() const { return multiprocessors_; }
-  std::size_t max_shared_bytes() const { return max_shared_bytes_; }
+  const GpuInfo& info() const { return info_; }
   void* partials() const { return partials_.get(); }
 
   /// cuBLAS's handle, once a matmul has needed it: making one takes time and memory.
@@ -65,8 +67,7 @@ class Gpu : public BackendAccounts {
 
   std::function<void()> replay_of(cudaGraph_t graph, const std::function<void()>& work);
 
-  int multiprocessors_ = 0;
-  int max_shared_bytes_ = 0;
+  GpuInfo info_;
   Stream stream_;
   Memory partials_;
   std::vector<Mark> marks_;  // that are not yet in the profile

@@ -20,6 +20,13 @@ std::string uuid_text(const cudaUUID_t& uuid) {
 
 }  // namespace
 
+GpuInfo describe_gpu(int ordinal) {
+  cudaDeviceProp gpu{};
+  check(cudaGetDeviceProperties(&gpu, ordinal), "read a GPU's properties");
+  return {gpu.name,           uuid_text(gpu.uuid),        gpu.major,          gpu.minor, gpu.multiProcessorCount,
+          gpu.totalGlobalMem, gpu.sharedMemPerBlockOptin, Gpu::partials_bytes};
+}
+
 GpuInventory list_gpus() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "read the driver's version");
@@ -30,12 +37,7 @@ GpuInventory list_gpus() {
     inventory.why_none = cudaGetErrorString(status);
     return inventory;
   }
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    cudaDeviceProp gpu{};
-    check(cudaGetDeviceProperties(&gpu, ordinal), "read a GPU's properties");
-    inventory.gpus.push_back({gpu.name, uuid_text(gpu.uuid), gpu.major, gpu.minor, gpu.multiProcessorCount,
-                              gpu.totalGlobalMem, gpu.sharedMemPerBlockOptin, Gpu::partials_bytes});
-  }
+  for (int ordinal = 0; ordinal < count; ++ordinal) inventory.gpus.push_back(describe_gpu(ordinal));
   return inventory;
 }
 

@@ -5,6 +5,9 @@
 
 namespace halocline {
 
+/// An H100's. Work is cut up for that card on every card, so that sums keep their order.
+inline constexpr int nominal_multiprocessors = 132;
+
 struct LaunchShape {
   Index blocks;
   int threads;

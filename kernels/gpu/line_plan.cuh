@@ -29,13 +29,14 @@ inline std::vector<int> radices_of(int length, int largest = max_radix) {
 template <class Real>
 class LinePlan {
  public:
-  /// The lines are complex unless `are_real`.
-  LinePlan(Gpu& gpu, Basis basis, Direction direction, int length, Lines lines, bool are_real)
+  /// The lines are complex unless `are_real`. Where a block has `free_bytes` of shared memory anyway, long lines fill
+  /// it.
+  LinePlan(Gpu& gpu, Basis basis, Direction direction, int length, Lines lines, bool are_real, int free_bytes = 0)
       : radices_(radices_of(length)), part_length_(length / radices_.front()) {
     fft_.basis = basis;
     fft_.length = length;
     fft_.lines = lines;
-    plan_tile(gpu, are_real ? ceil_div(lines.count, 2) : lines.count);
+    plan_tile(gpu, are_real ? 2 : 1, free_bytes);
     plan_stages(gpu);
     plan_slots(gpu, direction);
     if (basis == Basis::fourier) return;
@@ -53,17 +54,21 @@ class LinePlan {
   }
 
   /// As measured on an H100. Small tiles let some blocks load while others compute.
-  void plan_tile(const Gpu& gpu, Index complex_lines) {
+  void plan_tile(const Gpu& gpu, int lines_per_complex, int free_bytes) {
     constexpr int value_bytes = sizeof(Complex<Real>);
     const bool has_columns = std::max(fft_.lines.in_stride, fft_.lines.out_stride) > 1;
     const int least = has_columns ? 64 / value_bytes : 1;  // whole pieces of a row
-    const int most = (has_columns ? 36 : 24) * 1024 / value_bytes / fft_.length;
-    const auto to_fill_card = static_cast<int>(std::min<Index>(complex_lines / 264, 32));
+    const int line_bytes = value_bytes * fft_.length;
+    const int most = std::max((has_columns ? 36 : 24) * 1024 / line_bytes, std::min(free_bytes / line_bytes, 4));
+    const Index complex_lines = fft_.lines.count / lines_per_complex;
+    const auto to_fill_card = static_cast<int>(std::min<Index>(complex_lines / (2 * nominal_multiprocessors), 32));
     int width = static_cast<int>(std::bit_floor<unsigned>(std::max(least, std::min(most, to_fill_card))));
-    while (!fits_line_fft(gpu.max_shared_bytes() / width, fft_.length, sizeof(Real))) width /= 2;
+    while (!fits_line_fft(gpu.info().shared_bytes / width, fft_.length, sizeof(Real))) width /= 2;
     fft_.log_width = std::countr_zero<unsigned>(width);
-    fft_.log_threads = width * fft_.length > 2560 ? 8 : 7;
-    fft_.tiles = static_cast<int>(ceil_div(complex_lines, width));
+    // In single precision the threads would rather be more, but few let an FFT's passes form a relay.
+    const bool is_large = width * fft_.length > (fft_.basis == Basis::fourier ? 40 * 1024 / value_bytes : 2560);
+    fft_.log_threads = std::countr_zero<unsigned>(few_fft_threads) + (is_large ? 1 : 0);
+    fft_.tile_lines = lines_per_complex * width;
     // With these pitches, neighbouring lines and neighbouring parts fill the banks of shared memory between them.
     const int banks_per_line = std::max(128 / value_bytes / width, 1);
     fft_.part_pitch = part_length_ | 1;

@@ -11,6 +11,7 @@
 
 namespace halocline {
 
+inline constexpr int few_fft_threads = 128;  // of a block; one with a large tile has twice as many
 inline constexpr int max_radix = 10;
 inline constexpr int max_fft_stages = 8;
 
@@ -41,7 +42,7 @@ struct LineFft {
   Basis basis;
   int length;
   Lines lines;
-  int tiles;
+  int tile_lines;
   int log_threads;
   int log_width;   // a tile has 2^this complex lines
   int line_pitch;  // in the tile
@@ -53,7 +54,8 @@ struct LineFft {
   const Slot* point_slots;
   const Slot* mode_slots;  // of modes 0 to `length`, which is 0 again
 
-  LaunchShape shape() const { return {tiles, 1 << log_threads, sizeof(Complex<Real>) * line_pitch << log_width}; }
+  int threads() const { return 1 << log_threads; }
+  std::size_t tile_bytes() const { return sizeof(Complex<Real>) * line_pitch << log_width; }
 };
 
 /// A thread's share of a tile: some items of one of its 2^log_lines lines. Neighbours take neighbours in memory.

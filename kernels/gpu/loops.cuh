@@ -77,14 +77,13 @@ struct Tasks {
   Range planes;
   int run;
 
-  /// A long run starts up less often; a short one may fill the last wave of blocks better. The choice is an H100's on
-  /// every card, so that sums keep their order. Starting a run takes as long as `start_up` planes.
+  /// A long run starts up less often; a short one may fill the last wave of blocks better. Starting a run takes as
+  /// long as `start_up` planes.
   Tasks(int tile_count, Range all_planes, int longest_run, int blocks_per_multiprocessor, int start_up = 4)
       : tiles(tile_count), planes(all_planes), run(longest_run) {
-    constexpr int multiprocessors = 132;
     const auto duration = [&](int length) {
       const Index blocks = Index{tiles} * ceil_div(planes.size(), length);
-      return ceil_div(blocks, multiprocessors * blocks_per_multiprocessor) * (start_up + length);
+      return ceil_div(blocks, nominal_multiprocessors * blocks_per_multiprocessor) * (start_up + length);
     };
     for (int length = longest_run - 1; length >= 4; --length) {
       if (duration(length) < duration(run)) run = length;

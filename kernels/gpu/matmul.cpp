@@ -91,7 +91,7 @@ std::unique_ptr<LineTransform<Real>> plan_dense_matmul(Gpu& gpu, const LineMatri
 
 template <class Real>
 std::unique_ptr<LineTransform<Real>> plan_matmul(Gpu& gpu, const LineMatrix& matrix, Lines lines) {
-  const bool folds = can_fold(gpu, matrix, lines) && folding_pays(gpu.multiprocessors(), matrix, lines);
+  const bool folds = can_fold(gpu, matrix, lines) && folding_pays(gpu.info().multiprocessors, matrix, lines);
   return (folds ? plan_folded_matmul<Real> : plan_dense_matmul<Real>)(gpu, matrix, lines);
 }
 

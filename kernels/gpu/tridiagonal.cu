@@ -28,7 +28,7 @@ struct Bands {
     longest_distance = static_cast<int>(std::bit_floor(depth - 1U));
     width = block_threads / depth / sector * sector;  // whole sectors of memory
     // Enough blocks that they drift apart and load while others compute, yet few enough to reuse their matrix.
-    count = std::min(ceil_div(16 * gpu.multiprocessors(), systems.segments), ceil_div(systems.columns, width));
+    count = std::min(ceil_div(16 * gpu.info().multiprocessors, systems.segments), ceil_div(systems.columns, width));
   }
 
   LaunchShape shape(int segments) const { return {Index{segments} * count, width * depth}; }

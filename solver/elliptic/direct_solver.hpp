@@ -58,40 +58,45 @@ class DirectSolver {
     }
   }
 
-  /// Whether `take_source` may be called.
-  bool can_take_source() const { return transform_ && transform_->fusable() != nullptr; }
-
-  /// Begins a solve with a source that `op` computes as it is transformed, which saves storing and reading it.
-  template <class Op>
-  void take_source(const GridView<Real>& slab, const Op& op, typename Op::Totals* totals, Real* scratch) {
-    if constexpr (std::is_same_v<Backend, Gpu>) {
-      transform_cells(backend_, *transform_->fusable(), slab, op, transform_->after_x(scratch), totals);
-      has_source_ = true;
-    }
-  }
-
-  /// Turns the source of a Poisson problem into its solution, or else goes on from `take_source`. Where no wall fixes
-  /// the level, it is arbitrary.
+  /// Turns the source of a Poisson problem into its solution. Where no wall fixes the level, it is arbitrary.
   void solve(Real* field, Real* scratch, Solution solution = Solution::field) {
-    solve_for({}, field, scratch, solution);
+    take_source(field, scratch);
+    finish(field, scratch, solution);
   }
 
   /// The same for a Helmholtz problem whose c is coefficient * dt. `dt` is in the back end's memory.
   void solve(Real* field, Real* scratch, double coefficient, const double* dt) {
-    solve_for({1, -coefficient, dt}, field, scratch, Solution::field);
+    const Blend blend{1, -coefficient, dt};
+    if (!transform_) return in_phase(backend_, "diffusion in z", [&] { solve_columns(field, blend); });
+    take_source(field, scratch);
+    finish(field, scratch, Solution::field, blend);
   }
 
- private:
-  void solve_for(Blend blend, Real* field, Real* scratch, Solution solution) {
-    if (!transform_) return in_phase(backend_, "diffusion in z", [&] { solve_columns(field, blend); });
+  bool can_compute_source() const { return transform_->fusable() != nullptr; }
+
+  /// Where `can_compute_source`, begins a solve with a source that `op` computes as it is transformed. That saves
+  /// storing and reading it.
+  template <class Op>
+  void compute_source(const GridView<Real>& slab, const Op& op, typename Op::Totals* totals, Real* scratch) {
+    if constexpr (std::is_same_v<Backend, Gpu>) {
+      transform_cells(*transform_->fusable(), slab, op, transform_->after_x(scratch), totals);
+    }
+  }
+
+  /// The rest of a solve that has its source.
+  void finish(Real* field, Real* scratch, Solution solution, Blend blend = {}) {
     // Scaling the matrices by the transform's gain normalises the FFTs at no cost.
     blend.identity *= transform_->gain();
     blend.factor *= transform_->gain();
-    in_phase(backend_, "forward transform",
-             [&] { transform_->forward(std::exchange(has_source_, false) ? nullptr : field, scratch); });
+    in_phase(backend_, "forward transform", [&] { transform_->end_forward(scratch); });
     in_phase(backend_, "tridiagonal", [&] { solve_columns(scratch, blend); });
     if (solution == Solution::modes) return;
     in_phase(backend_, "inverse transform", [&] { transform_->inverse(scratch, field); });
+  }
+
+ private:
+  void take_source(Real* field, Real* scratch) {
+    in_phase(backend_, "forward transform", [&] { transform_->begin_forward(field, scratch); });
   }
 
   void solve_columns(Real* values, Blend blend) {
@@ -100,7 +105,6 @@ class DirectSolver {
 
   Backend& backend_;
   std::optional<PlaneTransform<Backend, Real>> transform_;
-  bool has_source_ = false;
   // One or the other.
   std::optional<PartitionedTridiagonal<Backend, Real>> singles_;
   std::optional<PartitionedTridiagonal<Backend, Two<Real>>> twos_;
@@ -113,8 +117,8 @@ inline Index direct_solver_bytes(const Grid& grid, const Elliptic& problem, int 
   Index bytes = columns.count * Index{sizeof(double)};
   for (const int d : {X, Y}) {
     const Axis& axis = grid.axes[d];
-    if (axis.periodic || problem.kind == Elliptic::helmholtz_in_z) continue;
-    if (problem.conditions[d].fast_basis(axis) && cosine_pays(gpu, axis.cells(), value_bytes)) continue;
+    if (axis.is_flat() || problem.kind == Elliptic::helmholtz_in_z) continue;
+    if (transform_of(axis, problem.conditions[d], gpu, value_bytes) != AxisTransform::matmul) continue;
     const LineMatrix matrix{
         axis.cells(), axis.cells(), problem.conditions[d].is_symmetric(axis) ? Fold::input : Fold::none, {}};
     const Index lines = Index{ceil_div(grid.axes[Z].cells(), ranks)} * (grid.plane_size() / axis.cells());

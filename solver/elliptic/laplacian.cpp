@@ -15,7 +15,8 @@ namespace {
 /// The length of value i's control volume.
 double extent(const Axis& axis, bool on_faces, int i) { return on_faces ? axis.gap(i) : axis.width(i); }
 
-/// A symmetric tridiagonal matrix. Entry i of `beside` joins rows i and i + 1.
+/// A symmetric tridiagonal matrix. Entry i of `beside` joins rows i and i + 1, and the last joins the two ends of a
+/// ring. Only its halves may be solved then.
 struct Symmetric {
   std::vector<double> diagonal;
   std::vector<double> beside;
@@ -25,6 +26,7 @@ struct Symmetric {
     const std::size_t n = diagonal.size();
     Symmetric part = *this;
     part.diagonal.resize(sign > 0 ? (n + 1) / 2 : n / 2);
+    part.diagonal.front() += sign * beside.back();
     if (n % 2 == 0) part.diagonal.back() += sign * beside[n / 2 - 1];
     // The middle point stands for itself alone.
     if (n % 2 == 1 && n > 1 && sign > 0) part.beside[n / 2 - 1] *= std::numbers::sqrt2;

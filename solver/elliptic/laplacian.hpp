@@ -43,7 +43,7 @@ struct Eigenmodes {
   LineMatrix inverse;
 };
 
-/// For an axis between walls, stretched in any way, or a flat one.
+/// For any axis: between walls, stretched in any way, or periodic.
 Eigenmodes eigenmodes(const Axis& axis, LineConditions conditions);
 
 }  // namespace halocline

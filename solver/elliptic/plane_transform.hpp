@@ -10,6 +10,16 @@
 
 namespace halocline {
 
+enum class AxisTransform { fft, cosine, matmul };
+
+/// What diagonalises x or y: on such a GPU, or else on the CPU.
+inline AxisTransform transform_of(const Axis& axis, LineConditions conditions, const std::optional<GpuInfo>& gpu,
+                                  int value_bytes) {
+  if (fft_pays(axis)) return AxisTransform::fft;
+  const bool has_cosines = conditions.fast_basis(axis) && cosine_pays(gpu, axis.cells(), value_bytes);
+  return has_cosines ? AxisTransform::cosine : AxisTransform::matmul;
+}
+
 /// Takes every plane of a slab to the eigenmodes of the Laplacian in x and y, and back.
 /// The spectrum lies at the start of the scratch space that the caller lends.
 template <class Backend, class Real>
@@ -21,17 +31,19 @@ class PlaneTransform {
     if (layout.is_complex()) fft_ = plan_fft<Real>(backend, layout.shape, scratch_size - layout.min_scratch());
     const auto prepare = [&](int d, int fourier_modes) {
       const Axis& axis = grid.axes[d];
-      if ((d == X ? layout.x : layout.y) != AxisMethod::real_modes) {
+      if (d == Y && layout.y == AxisMethod::none) return std::vector{0.0};
+      const AxisTransform transform = transform_of(axis, conditions[d], backend.info(), sizeof(Real));
+      if (transform == AxisTransform::fft) {
         gain_ *= axis.cells();
         return uniform_eigenvalues(axis, Basis::fourier, fourier_modes);
       }
       const Lines lines = lines_along(d, grid);
-      const std::optional<Basis> basis = conditions[d].fast_basis(axis);
-      if (basis) forward_[d] = plan_cosine<Real>(backend, *basis, Direction::forward, axis.cells(), lines);
-      if (forward_[d]) {
-        inverse_[d] = plan_cosine<Real>(backend, *basis, Direction::inverse, axis.cells(), lines.reversed());
+      if (transform == AxisTransform::cosine) {
+        const Basis basis = conditions[d].fast_basis(axis).value();
+        forward_[d] = plan_cosine<Real>(backend, basis, Direction::forward, axis.cells(), lines);
+        inverse_[d] = plan_cosine<Real>(backend, basis, Direction::inverse, axis.cells(), lines.reversed());
         gain_ *= 2 * axis.cells();
-        return uniform_eigenvalues(axis, *basis, axis.cells());
+        return uniform_eigenvalues(axis, basis, axis.cells());
       }
       const Eigenmodes modes = shared_eigenmodes(world, axis, conditions[d]);
       forward_[d] = plan_matmul<Real>(backend, modes.forward, lines);
@@ -50,22 +62,22 @@ class PlaneTransform {
   /// The factor by which a field grows on its way there and back.
   double gain() const { return gain_; }
 
-  /// The pass along x, where it can compute its own input. Else null.
-  const LineFft<Real>* fusable() const {
+  /// What `begin_forward` does, where that can compute its own input. Else null.
+  const TiledTransform<Real>* fusable() const {
     return layout_.x == AxisMethod::fft ? fft_->fusable() : forward_[X]->fusable();
   }
-  /// Where that pass leaves its result.
+  /// Where it leaves its result.
   Real* after_x(Real* scratch) const { return scratch + (layout_.has_two_passes() ? layout_.spectrum_size() : 0); }
 
-  /// A null `field` says that the pass along x is done.
-  void forward(Real* field, Real* spectrum) {
-    Real* const between = after_x(spectrum);
-    if (layout_.x == AxisMethod::fft) {
-      field != nullptr ? fft_->forward(field, between, work(spectrum)) : fft_->forward_across_rows(between);
-    }
-    if (layout_.x == AxisMethod::real_modes && field != nullptr) forward_[X]->apply(field, between);
-    if (layout_.transposed) fft_->forward(between, spectrum, work(spectrum));
-    if (layout_.y == AxisMethod::real_modes) forward_[Y]->apply(between, spectrum);
+  /// Along x, and along y too where one FFT takes both.
+  void begin_forward(Real* field, Real* spectrum) {
+    if (layout_.x == AxisMethod::fft) fft_->forward(field, after_x(spectrum), work(spectrum));
+    if (layout_.x == AxisMethod::real_modes) forward_[X]->apply(field, after_x(spectrum));
+  }
+
+  void end_forward(Real* spectrum) {
+    if (layout_.transposed) fft_->forward(after_x(spectrum), spectrum, work(spectrum));
+    if (layout_.y == AxisMethod::real_modes) forward_[Y]->apply(after_x(spectrum), spectrum);
   }
 
   void inverse(Real* spectrum, Real* field) {

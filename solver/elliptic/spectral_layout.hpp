@@ -5,8 +5,15 @@
 
 namespace halocline {
 
-/// Between walls the modes are real: cosines, sines, or any eigenvectors through a matmul.
+/// Real modes are cosines, sines, or any eigenvectors through a matmul.
 enum class AxisMethod { none, fft, real_modes };
+
+inline bool has_waves(const Axis& axis) { return axis.periodic && !axis.is_flat(); }
+
+/// A large prime factor slows cuFFT and FFTW down so much that, on a short axis, a matmul is faster.
+inline bool fft_pays(const Axis& axis) {
+  return has_waves(axis) && (axis.cells() >= 512 || has_small_factors(axis.cells(), 31));
+}
 
 /// How the planes of a grid are diagonalised, and the shape of the result.
 ///
@@ -17,9 +24,11 @@ struct SpectralLayout {
   bool transposed;
   FftShape shape;  // of the planes as the FFT sees them
 
-  SpectralLayout(const Grid& grid, int planes)
-      : x(method_for(grid.axes[X])),
-        y(grid.axes[Y].is_flat() ? AxisMethod::none : method_for(grid.axes[Y])),
+  SpectralLayout(const Grid& grid, int planes, bool (*has_fft)(const Axis&) = fft_pays)
+      : x(has_fft(grid.axes[X]) ? AxisMethod::fft : AxisMethod::real_modes),
+        y(has_fft(grid.axes[Y])    ? AxisMethod::fft
+          : grid.axes[Y].is_flat() ? AxisMethod::none
+                                   : AxisMethod::real_modes),
         transposed(x == AxisMethod::real_modes && y == AxisMethod::fft),
         shape{grid.axes[transposed ? Y : X].cells(), grid.axes[transposed ? X : Y].cells(), planes,
               x == AxisMethod::fft && y == AxisMethod::fft} {}
@@ -32,11 +41,6 @@ struct SpectralLayout {
   /// Two passes need a place for the planes between them.
   bool has_two_passes() const { return y != AxisMethod::none && !shape.across_rows; }
   Index min_scratch() const { return spectrum_size() * (has_two_passes() ? 2 : 1); }
-
- private:
-  static AxisMethod method_for(const Axis& axis) {
-    return axis.periodic && !axis.is_flat() ? AxisMethod::fft : AxisMethod::real_modes;
-  }
 };
 
 }  // namespace halocline

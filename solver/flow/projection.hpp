@@ -18,28 +18,26 @@ class Projection {
   void project(int set, Purpose purpose) { project(set, 1 - set, purpose, flow_.potential[0], Solution::field); }
 
   void project(int set, int scratch_set, Purpose purpose, Real* potential, Solution solution) {
-    in_phase(flow_.backend, "divergence", [&] { take_divergence(set, scratch_set, purpose, potential); });
+    const Divergence<Real> divergence{flow_.components(set), potential};
+    MomentumTally* const momentum = holds_bulk_ ? momentum_.mine() : nullptr;
+    Real* const scratch = flow_.sets[scratch_set].scratch().data();
+    // Open faces add to a stored divergence, and modes must not overwrite what is being read.
+    const bool is_stored = !poisson_.can_compute_source() || !open_faces_.are_none() || scratch_set == set;
+    in_phase(flow_.backend, "divergence", [&] {
+      if (is_stored) {
+        for_each_cell(flow_.backend, flow_.grid.view(), divergence, momentum);
+        open_faces_.add_outflow(set, purpose, potential);
+      } else {
+        poisson_.compute_source(flow_.grid.view(), divergence, momentum, scratch);
+      }
+      boundary_.exchange(set);
+    });
     if (holds_bulk_) momentum_.start();
-    poisson_.solve(potential, scratch(scratch_set), solution);
+    is_stored ? poisson_.solve(potential, scratch, solution) : poisson_.finish(potential, scratch, solution);
     if (holds_bulk_) hold_bulk_velocity(purpose);
   }
 
  private:
-  Real* scratch(int set) const { return flow_.sets[set].scratch().data(); }
-
-  void take_divergence(int set, int scratch_set, Purpose purpose, Real* field) {
-    const Divergence<Real> divergence{flow_.components(set), field};
-    MomentumTally* const momentum = holds_bulk_ ? momentum_.mine() : nullptr;
-    // Open faces add to a stored divergence, and modes must not overwrite what is being read.
-    if (poisson_.can_take_source() && open_faces_.are_none() && scratch_set != set) {
-      poisson_.take_source(flow_.grid.view(), divergence, momentum, scratch(scratch_set));
-    } else {
-      for_each_cell(flow_.backend, flow_.grid.view(), divergence, momentum);
-      open_faces_.add_outflow(set, purpose, field);
-    }
-    boundary_.exchange(set);
-  }
-
   void hold_bulk_velocity(Purpose purpose) {
     HoldBulkVelocity hold{flow_.control.data(), momentum_.finish(), {}, {}, case_.grid.volume(), purpose};
     for (const int c : {X, Y, Z}) {

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "kernels/cosine.hpp"
-#include "solver/elliptic/laplacian.hpp"
+#include "solver/elliptic/plane_transform.hpp"
 #include "solver/heat/method.hpp"
 
 namespace halocline {
@@ -81,11 +80,11 @@ std::string describe_pressure(const Case& setup, const std::optional<GpuInfo>& g
   return join_axes(grid, ", ", [&](int d) {
     const Axis& axis = grid.axes[d];
     if (d == Z) return (axis.periodic ? "cyclic tridiagonal in " : "tridiagonal in ") + grid.axis_name(d);
-    const bool has_cosines = LineConditions().fast_basis(axis) && cosine_pays(gpu, axis.cells(), setup.value_bytes());
-    return (axis.is_flat()  ? "nothing in "
-            : axis.periodic ? "FFT in "
-            : has_cosines   ? "cosine transform in "
-                            : "matmul in ") +
+    if (axis.is_flat()) return "nothing in " + grid.axis_name(d);
+    const AxisTransform transform = transform_of(axis, {}, gpu, setup.value_bytes());
+    return (transform == AxisTransform::fft      ? "FFT in "
+            : transform == AxisTransform::cosine ? "cosine transform in "
+                                                 : "matmul in ") +
            grid.axis_name(d);
   });
 }

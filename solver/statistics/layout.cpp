@@ -54,9 +54,10 @@ SamplePlan::SamplePlan(const Case& setup, int rank, int ranks) {
   const auto variables = static_cast<int>(setup.variables().size());
   const bool takes_lines = setup.statistics.value().spectra.contains(Z);
 
-  if (const SpectralLayout layout(grid, slab_planes); layout.is_complex()) {
+  if (const SpectralLayout layout(grid, slab_planes, has_waves); layout.is_complex()) {
     is_transposed = layout.transposed;
-    if (!layout.has_two_passes() && !takes_lines) pressure_modes_size = layout.spectrum_size();
+    const SpectralLayout solver(grid, slab_planes);
+    if (solver.is_complex() && !solver.has_two_passes() && !takes_lines) pressure_modes_size = layout.spectrum_size();
     const int transformed_variables = variables - (pressure_modes_size > 0 ? 1 : 0);
     // As few batches as fit the idle fields. Four planes of any size keep the next batch aligned.
     const Index idle = Index{slab_planes} * grid.plane_size() * setup.stored_components();

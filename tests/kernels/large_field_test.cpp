@@ -1,10 +1,12 @@
 #include <numeric>
+#include <ranges>
 
 #include "kernels/flow/cell_ops.hpp"
 #include "kernels/flow/stencil_ops.hpp"
 #include "kernels/flow/sweep.hpp"
 #include "solver/grid/field_set.hpp"
 #include "solver/grid/slab_grid.hpp"
+#include "solver/run/models.hpp"
 #include "tests/support/device_test.hpp"
 
 namespace halocline {
@@ -41,6 +43,33 @@ TEST_P(LargeField, SweepsReachAMarkerInTheLastCell) {
     EXPECT_EQ(download(backend, totals.data(), 1).front().value[MeasureFlow<double>::energy], 6);
     for_each_cell(backend, slab_grid.view(), Divergence<double>{velocity, fields[1]}, nullptr);
     EXPECT_EQ(download(backend, fields[1] + grid.cells() - 1, 1).front(), 6);
+  });
+}
+
+// The first takes matmuls, and the second a relay. The others have more tiles than one launch can tally: with a relay,
+// and without.
+TEST_P(LargeField, ProjectionRemovesTheDivergenceAndHoldsTheBulkVelocity) {
+  if (free_memory(world, placement).gpu < 20e9) GTEST_SKIP() << "needs 20 GB";
+  const std::string text = R"(
+    grid.size = [1, 1, 1]
+    fluid = { viscosity = 0, bulk_velocity.x = 2 }
+    boundary = { x = "periodic", y = "periodic" }
+    initial.noise = 1
+    time.steps = 20
+  )";
+  on_device([&](auto& link) {
+    for (const std::string cells : {"[251,257,263]", "[270,225,100]", "[512,512,720]", "[960,960,200]"}) {
+      const Case setup = parse_case(text, "test", {"grid.cells=" + cells});
+      const auto model = make_model(link, setup);
+      model->start({});
+      // A race shows in one step only, as the next projects its error away.
+      for (int step = 0; step < 20; ++step) {
+        model->advance(1);
+        const auto results = model->results() | std::ranges::to<std::map>();
+        ASSERT_LT(results.at("max_divergence"), 1e-9) << cells << ", step " << step;
+        ASSERT_NEAR(results.at("bulk_velocity.x"), 2, 1e-13) << cells << ", step " << step;
+      }
+    }
   });
 }
 

@@ -186,9 +186,27 @@ TEST_P(DirectSolve, SlabsOfMoreThanOneSegment) {
   });
 }
 
-TEST_P(DirectSolve, LargePrimesInThePlane) {
+// A short one takes a matmul, and a long one an FFT.
+TEST_P(DirectSolve, PeriodicAxesWithLargePrimeFactors) {
   on_device([&](auto& link) {
-    for (const int periodic : {1, 2, 3}) EXPECT_LT(residual(link, make_grid({131, 139, 11}, periodic)), 1e-13);
+    for (const Cell cells : {Cell{131, 139, 11}, {74, 16, 11}, {16, 82, 11}, {37, 1, 11}, {521, 37, 6}, {6, 523, 6}}) {
+      for (const int periodic : {1, 2, 3, 7}) {
+        SCOPED_TRACE(fmt::format("{}, periodic {}", fmt::join(cells, " x "), periodic));
+        const Grid grid = make_grid(cells, periodic);
+        EXPECT_LT(residual(link, grid), 1e-13);
+        EXPECT_LT(residual(link, grid, {Elliptic::helmholtz, {}}), 1e-13);
+        EXPECT_LT(residual<float>(link, grid), 1e-5);
+      }
+    }
+  });
+}
+
+TEST_P(DirectSolve, PlanesEnoughForARelay) {
+  if (!placement.gpu) GTEST_SKIP() << "only a GPU has one";
+  on_device([&](auto& link) {
+    const Grid grid = make_grid({270, 225, 100 * world.size()}, 3);
+    EXPECT_LT(residual(link, grid), 1e-13);
+    EXPECT_LT(residual<float>(link, grid), 1e-5);
   });
 }
 

@@ -168,6 +168,13 @@ TEST_P(Averages, SpanSeveralTilesAndBatches) {
   expect_as_from_snapshots(1e-5);
 }
 
+TEST_P(Averages, HaveSpectraWhereThePressureTakesAMatmul) {
+  for (const char* cells : {"37, 4, 6", "4, 37, 6", "37, 6"}) {
+    average(stirred(cells, "xy", false), {1, 2});
+    expect_as_from_snapshots(1e-13);
+  }
+}
+
 TEST_P(Averages, HaveTheSpectraThatAreAskedFor) {
   average(stirred("6, 5, 7", "xyz", false) + "statistics.spectra = ['y']", {1, 2});
   expect_as_from_snapshots(1e-14);

@@ -1,30 +1,38 @@
 // Transforms of all lines of a field, in one pass. Unlike cuFFT's, they keep near copy speed at lengths that mix
 // factors, give cosines and sines too, and can compute their input as they read it.
 //
-// Two real lines go through a tile as the two parts of a complex one.
+// A pass is called by all threads of a block, with the lines of one tile. Two real lines go through a tile as the two
+// parts of a complex one. Complex modes are never `read_only`, since in a relay the same kernel has written them.
 #pragma once
 
 #include <tuple>
 
 #include "kernels/gpu/line_tile.cuh"
-#include "kernels/gpu/loops.cuh"
+#include "kernels/grid_view.hpp"
 #include "kernels/tally.hpp"
 
 namespace halocline {
 
-inline constexpr int max_fft_threads = 256;
 /// The threads that a multiprocessor is to hold, which leaves each the registers for its loads in flight.
 inline constexpr int resident_threads = 640;
 
+/// A tile holds the lines from `first` on, but none from `end` on.
+struct TileLines {
+  unsigned first;
+  unsigned end;
+};
+
 /// Starts the rows of a later block on their way to the L2 cache, so that memory is busy while this one computes.
 template <class Real>
-__device__ __forceinline__ void prefetch_rows(const LineFft<Real>& fft, const Real* field, int row_length) {
+__device__ __forceinline__ void prefetch_rows(const LineFft<Real>& fft, TileLines tile, const Real* field,
+                                              int row_length) {
   constexpr int blocks_ahead = 64;
   constexpr int piece = 64 / sizeof(Real);
-  const int size = 2 * row_length << fft.log_width;
-  const Index tile = blockIdx.x + blocks_ahead;
-  if (fft.lines.in_stride > 1 || tile >= fft.tiles - 1) return;
-  for (int n = threadIdx.x * piece; n < size; n += blockDim.x * piece) prefetch(field + tile * size + n);
+  const Index first = tile.first + Index{blocks_ahead} * fft.tile_lines;
+  if (fft.lines.in_stride > 1 || first + fft.tile_lines > tile.end) return;
+  for (int n = threadIdx.x * piece; n < fft.tile_lines * row_length; n += blockDim.x * piece) {
+    prefetch(field + first * row_length + n);
+  }
 }
 
 /// A thread's share of two real lines. One that is past the last reads the last, and writes nothing.
@@ -33,11 +41,12 @@ struct RealShare : Share<Real> {
   std::array<unsigned, 2> number;
   std::array<bool, 2> exists;
 
-  __device__ RealShare(const LineFft<Real>& fft, int tile, int stride) : Share<Real>(fft, fft.log_width, stride == 1) {
+  __device__ RealShare(const LineFft<Real>& fft, TileLines tile, int stride)
+      : Share<Real>(fft, fft.log_width, stride == 1) {
     unrolled<2>([&](auto part) {
-      const unsigned wanted = ((2 * tile + part) << fft.log_width) + this->line;
-      exists[part] = wanted < fft.lines.count;
-      number[part] = exists[part] ? wanted : fft.lines.count - 1;
+      const unsigned wanted = tile.first + (part << fft.log_width) + this->line;
+      exists[part] = wanted < tile.end;
+      number[part] = exists[part] ? wanted : tile.end - 1;
     });
   }
 };
@@ -68,7 +77,7 @@ class ModeLine {
   template <bool IsFourier>
   __device__ Complex<Real> get(int k) const {
     if constexpr (IsFourier) {
-      const Complex<Real> mode = read_only(reinterpret_cast<const Complex<Real>*>(first_) + k);
+      const Complex<Real> mode = reinterpret_cast<const Complex<Real>*>(first_)[k];
       // These two are real. Round-off there would pass into the other line, and a solve has magnified it.
       return {mode.re, k == 0 || 2 * k == fft_.length ? 0 : mode.im};
     } else {
@@ -91,24 +100,25 @@ __device__ __forceinline__ Real sign_of_point(const LineFft<Real>& fft, int n) {
 
 /// The source is StoredLines or ComputedRows.
 template <class Real, class Source>
-__global__ void __launch_bounds__(Source::resident_threads)
-    points_to_modes(const __grid_constant__ LineFft<Real> fft, const __grid_constant__ Source source, Real* out,
-                    typename Source::Totals* partials) {
+struct PointsToModes {
   using Totals = typename Source::Totals;
-  Totals totals;
-  for (int tile = blockIdx.x; tile < fft.tiles; tile += gridDim.x) {
+  static constexpr int resident_threads = Source::resident_threads;
+
+  LineFft<Real> fft;
+  Source source;
+  Real* out;
+
+  __device__ __forceinline__ Totals operator()(TileLines tile) const {
     const Share<Real> from(fft, fft.log_width + 1, fft.lines.in_stride == 1);
-    const unsigned number = (2 * tile << fft.log_width) + from.line;
-    const bool exists = number < fft.lines.count;
-    const auto line = source.line(fft, exists ? number : fft.lines.count - 1);
+    const unsigned number = tile.first + from.line;
+    const auto line = source.line(fft, tile, min(number, tile.end - 1));
     Real* const part = &from.values->re + (from.line >> fft.log_width);
     const Real sign = sign_of_point(fft, from.first);
-    Totals of_line;
+    Totals totals;
     const auto read_point = [&](int n) { return std::pair{read_only(fft.point_slots + n), line.load(n)}; };
     from.template move<Source::batch>(fft.length, read_point, [&](int n, const auto& point) {
-      part[2 * point.first] = sign * line.value(point.second, n, of_line);
+      part[2 * point.first] = sign * line.value(point.second, n, totals);
     });
-    if (exists) totals.add(of_line);
 
     transform_tile(fft);
 
@@ -126,63 +136,85 @@ __global__ void __launch_bounds__(Source::resident_threads)
         if (to.exists[1]) second.template put<is_fourier>(k, (image - mode).times_i());
       });
     });
-    __syncthreads();
+    return number < tile.end ? totals : Totals{};
   }
-  blockDim.x == max_fft_threads ? leave_partial<max_fft_threads>(totals, partials)
-                                : leave_partial<max_fft_threads / 2>(totals, partials);
-}
+};
 
 template <class Real>
-__global__ void __launch_bounds__(resident_threads)
-    modes_to_points(const __grid_constant__ LineFft<Real> fft, const Real* in, Real* out) {
-  prefetch_rows(fft, in, fft.basis == Basis::fourier ? fft.length / 2 * 2 + 2 : fft.length);
-  const RealShare<Real> from(fft, blockIdx.x, fft.lines.in_stride);
-  const ModeLine<Real, const Real> first(fft, in, from.number[0], fft.lines.in_stride);
-  const ModeLine<Real, const Real> second(fft, in, from.number[1], fft.lines.in_stride);
-  with_flag(fft.basis == Basis::fourier, [&](auto is_fourier) {
-    const auto read_modes = [&](int k) {
-      return std::tuple{read_only(fft.mode_slots + k), read_only(fft.mode_slots + fft.length - k),
-                        first.template get<is_fourier>(k), second.template get<is_fourier>(k).times_i()};
-    };
-    from.template move<5>(fft.length / 2 + 1, read_modes, [&](int /*k*/, const auto& modes) {
-      const auto& [slot, image_slot, a, b] = modes;
-      from.values[image_slot] = (a - b).conjugate();
-      from.values[slot] = a + b;
+struct ModesToPoints {
+  using Totals = NoTally;
+  static constexpr int resident_threads = halocline::resident_threads;
+
+  LineFft<Real> fft;
+  const Real* in;
+  Real* out;
+
+  __device__ __forceinline__ Totals operator()(TileLines tile) const {
+    prefetch_rows(fft, tile, in, fft.basis == Basis::fourier ? fft.length / 2 * 2 + 2 : fft.length);
+    const RealShare<Real> from(fft, tile, fft.lines.in_stride);
+    const ModeLine<Real, const Real> first(fft, in, from.number[0], fft.lines.in_stride);
+    const ModeLine<Real, const Real> second(fft, in, from.number[1], fft.lines.in_stride);
+    with_flag(fft.basis == Basis::fourier, [&](auto is_fourier) {
+      const auto read_modes = [&](int k) {
+        return std::tuple{read_only(fft.mode_slots + k), read_only(fft.mode_slots + fft.length - k),
+                          first.template get<is_fourier>(k), second.template get<is_fourier>(k).times_i()};
+      };
+      from.template move<5>(fft.length / 2 + 1, read_modes, [&](int /*k*/, const auto& modes) {
+        const auto& [slot, image_slot, a, b] = modes;
+        from.values[image_slot] = (a - b).conjugate();
+        from.values[slot] = a + b;
+      });
     });
-  });
 
-  transform_tile(fft);
+    transform_tile(fft);
 
-  const int stride = fft.lines.out_stride;
-  const RealShare<Real> to(fft, blockIdx.x, stride);
-  Real* const real_part = out + line_start(to.number[0], stride, fft.length);
-  Real* const imaginary_part = out + line_start(to.number[1], stride, fft.length);
-  const Real sign = sign_of_point(fft, to.first);
-  const auto read_point = [&](int n) { return sign * to.values[read_only(fft.point_slots + n)]; };
-  to.template move<4>(fft.length, read_point, [&](int n, Complex<Real> point) {
-    if (to.exists[0]) real_part[n * stride] = point.re;
-    if (to.exists[1]) imaginary_part[n * stride] = point.im;
-  });
-}
+    const int stride = fft.lines.out_stride;
+    const RealShare<Real> to(fft, tile, stride);
+    Real* const real_part = out + line_start(to.number[0], stride, fft.length);
+    Real* const imaginary_part = out + line_start(to.number[1], stride, fft.length);
+    const Real sign = sign_of_point(fft, to.first);
+    const auto read_point = [&](int n) { return sign * to.values[read_only(fft.point_slots + n)]; };
+    to.template move<4>(fft.length, read_point, [&](int n, Complex<Real> point) {
+      if (to.exists[0]) real_part[n * stride] = point.re;
+      if (to.exists[1]) imaginary_part[n * stride] = point.im;
+    });
+    return {};
+  }
+};
 
 /// Columns of complex numbers, in place.
 template <class Real>
-__global__ void __launch_bounds__(resident_threads)
-    transform_columns(const __grid_constant__ LineFft<Real> fft, Complex<Real>* field, const Slot* in_slots,
-                      const Slot* out_slots) {
-  const Share<Real> share(fft, fft.log_width, false);
-  const unsigned number = (blockIdx.x << fft.log_width) + share.line;
-  const int count = number < fft.lines.count ? fft.length : 0;
-  const int stride = fft.lines.in_stride;
-  Complex<Real>* const column = field + line_start(number, stride, fft.length);
-  share.template move<16>(
-      count, [&](int n) { return std::pair{read_only(in_slots + n), read_only(column + n * stride)}; },
-      [&](int /*n*/, const auto& point) { share.values[point.first] = point.second; });
-  transform_tile(fft);
-  share.template move<4>(
-      count, [&](int n) { return share.values[read_only(out_slots + n)]; },
-      [&](int n, Complex<Real> mode) { column[n * stride] = mode; });
-}
+struct TransformColumns {
+  using Totals = NoTally;
+  static constexpr int resident_threads = halocline::resident_threads;
+
+  LineFft<Real> fft;
+  Complex<Real>* field;
+  const Slot* in_slots;
+  const Slot* out_slots;
+
+  TransformColumns(const LineFft<Real>& plan, Direction direction, Real* spectrum)
+      : fft(plan),
+        field(reinterpret_cast<Complex<Real>*>(spectrum)),
+        in_slots(direction == Direction::forward ? fft.point_slots : fft.mode_slots),
+        out_slots(direction == Direction::forward ? fft.mode_slots : fft.point_slots) {}
+
+  __device__ __forceinline__ Totals operator()(TileLines tile) const {
+    const Share<Real> share(fft, fft.log_width, false);
+    const unsigned number = tile.first + share.line;
+    const int count = number < tile.end ? fft.length : 0;
+    const int stride = fft.lines.in_stride;
+    Complex<Real>* const column = field + line_start(number, stride, fft.length);
+    share.template move<16>(
+        count, [&](int n) { return std::pair{read_only(in_slots + n), column[n * stride]}; },
+        [&](int /*n*/, const auto& point) { share.values[point.first] = point.second; });
+    transform_tile(fft);
+    share.template move<4>(
+        count, [&](int n) { return share.values[read_only(out_slots + n)]; },
+        [&](int n, Complex<Real> mode) { column[n * stride] = mode; });
+    return {};
+  }
+};
 
 /// The lines of a field in memory.
 template <class Real>
@@ -201,8 +233,8 @@ struct StoredLines {
     __device__ static Real value(Real loaded, int /*n*/, Totals& /*none*/) { return loaded; }
   };
 
-  __device__ Line line(const LineFft<Real>& fft, unsigned number) const {
-    prefetch_rows(fft, field, fft.length);
+  __device__ Line line(const LineFft<Real>& fft, TileLines tile, unsigned number) const {
+    prefetch_rows(fft, tile, field, fft.length);
     return {field + line_start(number, fft.lines.in_stride, fft.length), fft.lines.in_stride};
   }
 };
@@ -229,7 +261,7 @@ struct ComputedRows {
     }
   };
 
-  __device__ Line line(const LineFft<Real>& /*fft*/, unsigned number) const {
+  __device__ Line line(const LineFft<Real>& /*fft*/, TileLines /*tile*/, unsigned number) const {
     const auto& [x, y, z] = grid.axis;
     const int j = number % y.cells;
     const int k = number / y.cells;
@@ -237,14 +269,5 @@ struct ComputedRows {
     return {x, op.row(grid, first), grid.spacings(first.cell)};
   }
 };
-
-template <class Real, class Op>
-void transform_cells(Gpu& gpu, const LineFft<Real>& fft, const GridView<Real>& grid, const Op& op, Real* out,
-                     typename Op::Totals* totals) {
-  using Source = ComputedRows<Real, Op>;
-  // Blocks that took many tiles each would drift apart, and miss the plane below in the cache.
-  constexpr int max_blocks = Gpu::partials_bytes / sizeof(*totals);
-  launch_tallying<max_blocks>(gpu, points_to_modes<Real, Source>, fft.shape(), totals, fft, Source{grid, op}, out);
-}
 
 }  // namespace halocline
