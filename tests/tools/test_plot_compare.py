@@ -69,6 +69,10 @@ def test_another_run_has_no_time_step_before_its_first(overlays):
     assert overlays("step,time,dt\n0,0,0\n2,1,0.5\n") == {("dt", 0): ([1], [0.5])}
 
 
+def test_another_run_keeps_its_later_zeros(overlays):
+    assert overlays("time,dt\n1,0.5\n2,0\n") == {("dt", 0): ([1, 2], [0.5, 0])}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -46,8 +46,8 @@ def place(column: str) -> tuple[str, str, str]:
 
 
 def after_a_step(values: Array) -> Array:
-    """Another run's history has zeros at step 0."""
-    return np.where(values == 0, np.nan, values)
+    """Another run's history has zeros at step 0. A later zero is a result."""
+    return np.r_[values[0] or np.nan, values[1:]]
 
 
 def without_zeros(curves: list[Curve]) -> list[Curve]:
