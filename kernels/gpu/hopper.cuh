@@ -21,7 +21,7 @@ __device__ __forceinline__ void copy_async(void* to, const void* from) {
   }
 }
 
-/// Orders the copy engine after earlier reads and writes of shared memory, which a barrier alone does not.
+/// Orders the copy engine after this thread's reads and writes of shared memory, which a barrier alone does not.
 __device__ __forceinline__ void fence_for_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 /// A barrier in shared memory at which arriving and waiting are apart. Its rounds count from 0.
@@ -32,10 +32,11 @@ class SplitBarrier {
     fence_for_copy_engine();
   }
 
-  /// Call it only once this thread's loads from shared memory have been used. It overtakes those that are still queued,
-  /// and so can the copy that it lets start.
+  /// Says that this thread has read what a later copy may overwrite. Without the fence, both would overtake the loads
+  /// that are still queued. It is kept behind the products that use those, where it has none to wait for.
   __device__ void arrive() {
     keep_order();
+    fence_for_copy_engine();
     asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(&state_)) : "memory");
   }
 
@@ -46,7 +47,6 @@ class SplitBarrier {
 
   /// Has the copy engine bring a block to shared memory. The round lasts until it is there.
   __device__ void copy_whole(void* to, const void* from, int bytes) {
-    fence_for_copy_engine();
     asm volatile("mbarrier.expect_tx.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(bytes) : "memory");
     asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                      shared_address(to)),
