@@ -52,10 +52,11 @@ foreach(ranks 2 3)
   add_test(NAME UnitTestsOn${ranks}Ranks/cpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
                                                      --gtest_filter=Averages.*/cpu:Rotation.*/cpu:ExchangeTest.*/cpu:DirectSolve.*/cpu:ExactFlow.*/cpu:HeatedFlow.S*/cpu:OpenFlow.Net*/cpu:OpenFlow.Force*/cpu:ProbeTest.*/cpu:Scan.*/cpu:SteadyConduction.*/cpu:TransientConduction.*/cpu)
   add_test(NAME UnitTestsOn${ranks}Ranks/gpu COMMAND mpirun -np ${ranks} $<TARGET_FILE:unit_tests>
-                                                     --gtest_filter=Averages.Span*/gpu:ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu)
+                                                     --gtest_filter=Averages.Span*/gpu:ExchangeTest.*/gpu:DirectSolve.Slabs*/gpu:DirectSolve.Planes*/gpu)
   set_tests_properties(UnitTestsOn${ranks}Ranks/cpu UnitTestsOn${ranks}Ranks/gpu
-                       PROPERTIES TIMEOUT 900 LABELS unit SKIP_REGULAR_EXPRESSION "SKIPPED"
-                                  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+                       PROPERTIES TIMEOUT 900 LABELS unit WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # A skip outranks a failure, so it is reported only where all tests skip or none.
+  set_tests_properties(UnitTestsOn${ranks}Ranks/gpu PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 endforeach()
 
 # These start the halocline command, which a process that has started MPI may not.
