@@ -47,7 +47,7 @@ def place(column: str) -> tuple[str, str, str]:
 
 def after_a_step(values: Array) -> Array:
     """Another run's history has zeros at step 0. A later zero is a result."""
-    return np.r_[values[0] or np.nan, values[1:]]
+    return np.concatenate(([values[0] or np.nan], values[1:]))
 
 
 def without_zeros(curves: list[Curve]) -> list[Curve]:
